@@ -1,0 +1,1 @@
+"""Decide, run and reduce. On the hot path."""

@@ -1,0 +1,199 @@
+"""The one decision: is this command wrapped, by which rule, and at what level?"""
+
+from __future__ import annotations
+
+import os
+
+from shrink.engine import patterns
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from shrink.engine.snapshot import Snapshot, Table
+
+_NOT_SET = ("", "0", "false", "no", "off")
+_MOST_LAUNCHERS = 8
+
+
+class Decision:
+    """`outcome` is "wrapped", or why the command stays raw; `detail` and `source` say more.
+
+    The other outcomes are "broken policy", "disabled", "excluded", "no rule", "raw by rule",
+    "skipped flag", "terminal", "level off" and "conflict".
+    """
+
+    def __init__(self, outcome: str, detail: str = "", source: str = "", rule: Table | None = None) -> None:
+        self.outcome = outcome
+        self.detail = detail
+        self.source: str = source or (rule["source"] if rule else "")
+        self.rule: str = rule["name"] if rule else ""
+        self.filter: str = rule["filter"] if rule else ""
+        self.level: str = rule["level"] if rule else "off"
+        self.argv: list[str] = []  # the command as its filter sees it
+        self.notes: list[str] = []  # what the caller should be told, such as a flag that a lock overrode
+
+    @property
+    def wrapped(self) -> bool:
+        return self.outcome == "wrapped"
+
+
+def is_set(value: str) -> bool:
+    return value.strip().lower() not in _NOT_SET
+
+
+def decide(
+    snapshot: Snapshot,
+    argv: list[str],
+    *,
+    environment: Mapping[str, str] | None = None,
+    terminal: bool = False,
+    level: str | None = None,
+    filter_name: str | None = None,
+) -> Decision:
+    """Decide for `argv`, which may begin with assignments. `level` and `filter_name` are flags."""
+    if snapshot.error:
+        return Decision("broken policy", snapshot.error)
+    stages, assigned = unwrap(snapshot, argv)
+    refusal = _switched_off(snapshot, assigned, os.environ if environment is None else environment)
+    refusal = refusal or _excluded(snapshot, stages)
+    if refusal:
+        return refusal
+    stage, rule = _find_rule(snapshot, stages)
+    rule, notes = _with_flags(snapshot, rule, level, filter_name)
+    decision = _judge(snapshot, stage, rule, terminal) if rule and stage else Decision("no rule")
+    decision.argv, decision.notes = stage, notes
+    return decision
+
+
+def unwrap(snapshot: Snapshot, argv: list[str]) -> tuple[list[list[str]], dict[str, str]]:
+    """The command and each one that it launches, outermost first, and the variables assigned on the way."""
+    stages: list[list[str]] = []
+    assigned: dict[str, str] = {}
+    for _ in range(_MOST_LAUNCHERS):
+        while argv and patterns.is_assignment(argv[0]):
+            name, _equals, assigned[name] = argv[0].partition("=")
+            argv = argv[1:]
+        if not argv:
+            break
+        stages.append([snapshot.usual_name(argv[0]), *argv[1:]])
+        argv = _launched(snapshot.program(stages[-1][0]), argv[1:])
+    return stages, assigned
+
+
+def _launched(program: Table | None, arguments: list[str]) -> list[str]:
+    if program is None:
+        return []
+    for launcher in program["launchers"]:
+        wanted, to_skip = list(launcher["commands"]), launcher["operands"]
+        words = iter(enumerate(arguments))
+        for position, word in words:
+            if wanted and word == wanted[0]:
+                wanted.pop(0)
+            elif word in launcher["value_flags"] or word in program["value_flags"]:
+                next(words, None)
+            elif patterns.is_option(word):
+                continue
+            elif wanted:
+                break
+            elif to_skip:
+                to_skip -= 1
+            else:
+                return arguments[position:]
+    return []
+
+
+def _switched_off(
+    snapshot: Snapshot, assigned: dict[str, str], environment: Mapping[str, str]
+) -> Decision | None:
+    for name in snapshot.settings["disable"]["env"]:
+        if is_set(assigned.get(name, environment.get(name, ""))):
+            return Decision("disabled", f"{name} is set", snapshot.origins.get("disable.env", ""))
+    if not snapshot.settings["enabled"]:
+        return Decision("disabled", "enabled = false", snapshot.origins.get("enabled", ""))
+    return None
+
+
+def _excluded(snapshot: Snapshot, stages: list[list[str]]) -> Decision | None:
+    for pattern, source in snapshot.exclude:
+        if _names_any(snapshot, pattern, stages, loose=True):
+            return Decision("excluded", f"commands.exclude has {pattern!r}", source)
+    for only, source in snapshot.only:
+        if not any(_names_any(snapshot, pattern, stages, loose=False) for pattern in only):
+            return Decision("excluded", "not in commands.only", source)
+    return None
+
+
+def _names_any(snapshot: Snapshot, pattern: str, stages: list[list[str]], loose: bool) -> bool:
+    head, *words = pattern.split()
+    for name, *arguments in stages:
+        if name == snapshot.usual_name(head):
+            program = snapshot.program(name)
+            if patterns.match(words, arguments, program["value_flags"] if program else [], loose):
+                return True
+    return False
+
+
+def _find_rule(snapshot: Snapshot, stages: list[list[str]]) -> tuple[list[str], Table | None]:
+    """The innermost program that has rules settles it: by the strongest layer, then the longest pattern."""
+    for stage in reversed(stages):
+        program = snapshot.program(stage[0])
+        if program and program["rules"]:
+            matching = [rule for rule in program["rules"] if _applies(rule, stage, program["value_flags"])]
+            return stage, max(matching, key=_precedence, default=None)
+    return (stages[-1] if stages else []), None
+
+
+def _precedence(rule: Table) -> tuple[int, int, bool]:
+    return rule["rank"], len(rule["commands"]), bool(rule["operands"])
+
+
+def _applies(rule: Table, stage: list[str], value_flags: list[str]) -> bool:
+    if not patterns.match(rule["commands"], stage[1:], value_flags):
+        return False
+    if not rule["operands"]:
+        return True
+    subcommands = sum(not patterns.is_option(word) for word in rule["commands"])
+    given = patterns.operands(stage[1:], value_flags)[subcommands:]
+    return bool(given) and all(any(patterns.glob(each, word) for each in rule["operands"]) for word in given)
+
+
+def _with_flags(
+    snapshot: Snapshot, rule: Table | None, level: str | None, filter_name: str | None
+) -> tuple[Table | None, list[str]]:
+    notes = []
+    if filter_name and (lock := _lock_on(snapshot, "filter", rule)):
+        notes.append(f"--filter is ignored: {lock}")
+    elif filter_name:
+        plain = {"name": filter_name, "level": snapshot.settings["level"], "skip_flags": [], "skip_args": []}
+        rule = {**(rule or plain), "filter": filter_name, "raw": "", "terminal": True, "source": "--filter"}
+    if level and (lock := _lock_on(snapshot, "level", rule)):
+        notes.append(f"--level is ignored: {lock}")
+    elif level and rule:
+        rule = {**rule, "level": level}
+    return rule, notes
+
+
+def _lock_on(snapshot: Snapshot, key: str, rule: Table | None) -> str | None:
+    binding = ["rules", "level"] if key == "level" else ["rules", "filters"]
+    if rule:
+        binding += [f"rules.{rule['name']}", f"rules.{rule['name']}.{key}"]
+    for name in binding:
+        if name in snapshot.locks:
+            return f"{name} is locked by {snapshot.locks[name]}"
+    return None
+
+
+def _judge(snapshot: Snapshot, stage: list[str], rule: Table, terminal: bool) -> Decision:
+    if rule["raw"]:
+        return Decision("raw by rule", rule["raw"], rule=rule)
+    arguments = stage[1:]
+    for flag in (*rule["skip_flags"], *snapshot.settings["commands"]["skip_flags"]):
+        if patterns.has_flag(flag, arguments):
+            return Decision("skipped flag", flag, rule=rule)
+    for pattern in rule["skip_args"]:
+        if any(patterns.glob(pattern, word) for word in arguments if not patterns.is_option(word)):
+            return Decision("skipped flag", f"an argument like {pattern}", rule=rule)
+    if terminal and not rule["terminal"]:
+        return Decision("terminal", "the command may prompt or open an editor", rule=rule)
+    return Decision("level off" if rule["level"] == "off" else "wrapped", rule=rule)

@@ -1,0 +1,140 @@
+"""The resolved policy as plain data, laid out so that a run unpacks only the entries that it needs."""
+
+from __future__ import annotations
+
+import marshal
+import os
+
+from shrink.engine import cache
+from shrink.store import folders
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    Table = dict[str, Any]
+    Build = Callable[["Where", cache.Watch], Table]
+
+PROJECT_FILE = ".shrink.toml"
+POLICY_VARIABLES = (
+    "SHRINK_ENABLED",
+    "SHRINK_LEVEL",
+    "SHRINK_TELEMETRY__ENABLED",
+    "SHRINK_HISTORY__ENABLED",
+    "SHRINK_RECALL__ENABLED",
+    "SHRINK_CONFLICTS__ACTION",
+    "SHRINK_LIMITS__BUDGET_BYTES",
+    "DO_NOT_TRACK",
+)
+
+
+class Where:
+    """Everything about the caller that selects policy layers. The org layer's path is fixed."""
+
+    def __init__(self, folder: str | None = None) -> None:
+        config, extra = folders.home_folder("CONFIG"), os.environ.get("SHRINK_POLICY")
+        self.folder = folder or working_folder()
+        self.user_file = config and os.path.join(config, "policy.toml")
+        self.project_file = _nearest_project_file(self.folder) if self.folder else None
+        self.extra_file = os.path.join(self.folder, extra) if extra else None
+        self.state_folder = folders.home_folder("STATE")  # holds the record of trusted projects
+        self.variables = {
+            name: os.environ[name] for name in sorted(os.environ) if name.upper() in POLICY_VARIABLES
+        }
+
+    def key(self) -> tuple[object, ...]:
+        return (self.user_file, self.project_file, self.extra_file, self.state_folder, self.variables)
+
+
+def working_folder() -> str:
+    """The working directory, or "" when it has been deleted."""
+    try:
+        return os.getcwd()
+    except OSError:
+        return ""
+
+
+def _nearest_project_file(folder: str) -> str | None:
+    while True:
+        path = os.path.join(folder, PROJECT_FILE)
+        if os.path.isfile(path):
+            return path
+        if folder == os.path.dirname(folder):
+            return None
+        folder = os.path.dirname(folder)
+
+
+def pack(policy: Table) -> Table:
+    """Index an effective policy by program. `Snapshot` describes what `policy` holds."""
+    if policy.get("error"):
+        return {"error": policy["error"]}
+    aliases = {alias: name for name, entry in policy["programs"].items() for alias in entry["aliases"]}
+    programs: dict[str, Table] = {}
+
+    def program(name: str) -> Table:
+        return programs.setdefault(aliases.get(name, name), {"value_flags": [], "rules": [], "launchers": []})
+
+    for name, entry in policy["programs"].items():
+        program(name)["value_flags"] = entry["value_flags"]
+    for table in ("rules", "launchers"):
+        for name, entry in policy[table].items():
+            for pattern in entry["commands"]:
+                head, *words = pattern.split()
+                program(os.path.basename(head))[table].append({**entry, "name": name, "commands": words})
+    return {
+        **{key: value for key, value in policy.items() if key not in ("rules", "launchers")},
+        "aliases": aliases,
+        "programs": {name: marshal.dumps(entry) for name, entry in programs.items()},
+        "filters": {name: marshal.dumps(entry) for name, entry in policy["filters"].items()},
+        "names": " ".join(policy["names"]),
+    }
+
+
+class Snapshot:
+    """A packed policy. When `error` is set ("FILE: cause"), nothing else is, and commands run raw."""
+
+    def __init__(self, data: Table) -> None:
+        self._data = data
+        self.error: str | None = data.get("error")
+        self.digest: str = data.get("digest", "")
+        # Effective values, nested as in a policy file, without rules, filters, launchers and programs.
+        self.settings: Table = data.get("settings", {})
+        # The file or variable behind each dotted key of `settings`, and the file behind each lock.
+        self.origins: dict[str, str] = data.get("origins", {})
+        self.locks: dict[str, str] = data.get("locks", {})
+        # Every exclusion, and every layer's non-empty `commands.only`, each with its file.
+        self.exclude: list[tuple[str, str]] = data.get("exclude", [])
+        self.only: list[tuple[list[str], str]] = data.get("only", [])
+
+    @property
+    def names(self) -> list[str]:
+        """The programs that get a shell function: those of all layers and all trusted projects."""
+        names: str = self._data.get("names", "")
+        return names.split()
+
+    def usual_name(self, word: str) -> str:
+        """`python` for `.venv/bin/python3`."""
+        name = word.rpartition("/")[2]
+        usual: str = self._data["aliases"].get(name, name)
+        return usual
+
+    def program(self, name: str) -> Table | None:
+        """A program's `value_flags`, `rules` and `launchers`, the last two with one entry per pattern.
+
+        A rule has its policy keys, its effective `level`, its `source` file and its layer's `rank`.
+        """
+        return self._unpack("programs", name)
+
+    def custom_filter(self, name: str) -> Table | None:
+        return self._unpack("filters", name)
+
+    def _unpack(self, table: str, name: str) -> Table | None:
+        packed = self._data[table].get(name)
+        return marshal.loads(packed) if packed else None
+
+
+def load(build: Build, folder: str | None = None) -> Snapshot:
+    """The snapshot for a folder. `build` resolves the policy, and is called only when it has changed."""
+    where = Where(folder)
+    return Snapshot(cache.load(("policy", *where.key()), lambda watch: pack(build(where, watch))))

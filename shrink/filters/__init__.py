@@ -1,0 +1,1 @@
+"""Pure functions from output to smaller output. On the hot path."""

@@ -1,0 +1,58 @@
+"""What a filter knows about its batch, and the one way to cut."""
+
+from __future__ import annotations
+
+LEVELS = ("off", "light", "standard", "aggressive")
+
+
+class Job:
+    """The circumstances of one batch of output."""
+
+    __slots__ = ("argv", "budget", "cut_size", "first", "level", "may_cut", "status", "stream")
+
+    def __init__(
+        self,
+        argv: list[str],
+        level: str = "standard",
+        status: int | None = None,
+        *,
+        stream: str = "both",
+        first: bool = True,
+        may_cut: bool = True,
+        budget: int = 8000,
+    ) -> None:
+        self.argv = argv  # without launchers; argv[0] is the program's usual bare name
+        self.level = level
+        self.status = status  # None while the command runs, or when the caller cannot know it
+        self.stream = stream  # "stdout", "stderr", or "both" when they share a file
+        self.first = first  # False when the batch may begin in the middle of a section
+        self.may_cut = may_cut  # False when the original is not being saved
+        self.budget = budget
+        self.cut_size = 0  # characters saved by cuts, net of their markers
+
+    @property
+    def standard(self) -> bool:
+        """Whether the level is `standard` or above."""
+        return self.level in ("standard", "aggressive")
+
+    @property
+    def aggressive(self) -> bool:
+        return self.level == "aggressive"
+
+    def cut(self, lines: list[str], note: str, instead: list[str] | None = None) -> list[str]:
+        """Replace `lines` with `instead` and a marker, unless that is not allowed or would not pay.
+
+        `note` says how much of what went, such as "12 library frames". Lines carry no newline.
+        """
+        if not self.may_cut:
+            return lines
+        replacement = [*(instead or ()), f"[cut: {note}]"]
+        gain = _size(lines) - _size(replacement)
+        if gain <= 0:
+            return lines
+        self.cut_size += gain
+        return replacement
+
+
+def _size(lines: list[str]) -> int:
+    return sum(map(len, lines)) + len(lines)

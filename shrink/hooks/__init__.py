@@ -1,0 +1,1 @@
+"""Each agent's wire format, and the extension files."""

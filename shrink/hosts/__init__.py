@@ -1,0 +1,1 @@
+"""Shells and agents: installing into them, and finding what conflicts."""

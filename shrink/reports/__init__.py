@@ -1,0 +1,1 @@
+"""Savings, reach, audit and telemetry."""

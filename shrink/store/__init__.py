@@ -1,0 +1,1 @@
+"""Saved output and history. On the hot path."""

@@ -1,0 +1,87 @@
+"""Where shrink keeps things, and how it makes sure that they are private."""
+
+from __future__ import annotations
+
+import os
+
+_DEFAULTS = {"CONFIG": ".config", "DATA": ".local/share", "STATE": ".local/state", "CACHE": ".cache"}
+
+
+def home_folder(kind: str) -> str | None:
+    """shrink's folder under `$XDG_<kind>_HOME`, or None when there is no home to put it in."""
+    base = os.environ.get(f"XDG_{kind}_HOME", "")
+    if os.path.isabs(base):
+        return os.path.join(base, "shrink")
+    home = os.environ.get("HOME", "")
+    return os.path.join(home, _DEFAULTS[kind], "shrink") if os.path.isabs(home) else None
+
+
+def candidates(kind: str) -> list[str]:
+    """The usual folder for "STATE" or "CACHE", then the one for sandboxes that forbid it."""
+    temporary = os.environ.get("TMPDIR", "")
+    fallback = os.path.join(
+        temporary if os.path.isabs(temporary) else "/tmp", f"shrink-{os.geteuid()}-{kind.lower()}"
+    )
+    usual = home_folder(kind)
+    return [usual, fallback] if usual else [fallback]
+
+
+def existing(kind: str) -> list[str]:
+    """The candidates that exist and can be trusted. Readers look in all of them."""
+    return [folder for folder in candidates(kind) if is_private(folder)]
+
+
+def writable(kind: str, name: str = "") -> str | None:
+    """The first candidate (or its subfolder `name`) that can be written to, created if need be."""
+    for folder in candidates(kind):
+        target = os.path.join(folder, name) if name else folder
+        try:
+            _make(folder)
+            if is_private(folder):
+                _make(target)
+                if os.access(target, os.W_OK):
+                    return target
+        except OSError:
+            continue
+    return None
+
+
+def is_private(folder: str) -> bool:
+    """Whether the folder, and the link to it if it is one, is ours and nobody else can write to it."""
+    try:
+        link, target = os.lstat(folder), os.stat(folder)
+    except OSError:
+        return False
+    return link.st_uid == target.st_uid == os.geteuid() and not target.st_mode & 0o022
+
+
+def _make(folder: str) -> None:
+    if not os.path.isdir(folder):
+        os.makedirs(folder, 0o700, exist_ok=True)
+
+
+def replace_file(path: str, content: bytes, mode: int = 0o600) -> None:
+    """Write one of shrink's own files, so that a reader sees the old content or the new, never a part."""
+    temporary = f"{path}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+            file.write(content)
+        os.replace(temporary, path)
+    except OSError:
+        remove(temporary)
+        raise
+
+
+def remove(path: str) -> None:
+    """Delete a file if that is possible; another run may have been there first."""
+    try:
+        os.unlink(path)
+    except OSError:
+        pass
+
+
+def shipped(name: str) -> str:
+    """The `policies` or `shells` folder: inside the package when installed, beside it in a checkout."""
+    package = os.path.dirname(os.path.dirname(__file__))
+    inside = os.path.join(package, name)
+    return inside if os.path.isdir(inside) else os.path.join(os.path.dirname(package), name)

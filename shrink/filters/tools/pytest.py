@@ -1,0 +1,107 @@
+"""pytest: the header and passing tests go, and each failure is shown once, under its full test id."""
+
+from __future__ import annotations
+
+import re
+
+from shrink.filters.job import Job
+from shrink.filters.reducers.noise import Noise
+from shrink.filters.reducers.text import join, split
+
+_PERCENT = r" *+\[ *+\d++(?:%|/\d++)\]"
+_TEST_ID = r"[^ \n:]++::[^ \n\[]++(?:\[[^\n]*\])?"
+_TOTALS = (
+    r"(?:=+ )?(?:\d+ [a-z ]{4,24}(?:, \d+ [a-z ]{4,24}){0,9}|no tests ran) in [\d.]+s(?: \([\d:]+\))?(?: =+)?"
+)
+SIGNATURE = (
+    rf"^(?:=+ (?:test session starts|short test summary info|FAILURES|ERRORS) =+|{_TOTALS}"
+    rf"|(?:[^ \n]++ )?[.sxXFE]++{_PERCENT}|{_TEST_ID} (?:PASSED|FAILED){_PERCENT}|\[gw\d+\] \[ *\d+%\] .*)$"
+)
+
+_NOISE = Noise(
+    rf"{_TEST_ID}(?: <- [^ \n]++)? PASSED(?:{_PERCENT})?",
+    rf"\[gw\d++\]{_PERCENT} PASSED {_TEST_ID} ?",
+    rf"(?:[^ \n]++ )?[.sx]++{_PERCENT}",
+    r"=+ test session starts =+|platform \w+ -- Python [^ \n]+ pytest-[^ \n]+ pluggy-[^ \n]+(?: -- [^ \n]+)?",
+    r"(?:rootdir|configfile|cachedir): [^ \n]+|(?:testpaths|plugins): [^ \n,]++(?:, [^ \n,]++)*",
+    r"asyncio: mode=[\w.=, ]+|created: \d+/\d+ workers?|scheduling tests via \w+|bringing up nodes\.\.\.",
+    r"-- Docs: https://docs\.pytest\.org/[^ \n]+",
+)
+# Until the totals have come, these lines are the only sign of what failed and how far the run got.
+_SUPERSEDED = Noise(
+    rf"(?:[^ \n]++ )?[.sxXFER]++{_PERCENT}",
+    r"(?:collecting \.\.\. )?collected [1-9]\d* items?|\d+ workers? \[\d+ items?\]",
+)
+_MOST_WARNING_TESTS = 3
+
+
+def reduce(text: str, job: Job) -> str:
+    if "[gw" in text:
+        text = _without_finished_starts(text)
+    text = _NOISE.drop(text)
+    finished = re.search(rf"\n{_TOTALS}\n", "\n" + text) is not None
+    sections = _sections(split(_SUPERSEDED.drop(text) if finished else text))
+    if any(name in ("FAILURES", "ERRORS") for name, _ in sections):
+        from shrink.filters.reducers.pytest_report import reduce_failures
+
+        sections = reduce_failures(sections, finished, job)
+    lines: list[str] = []
+    for name, body in sections:
+        if name.startswith("warnings summary"):
+            body = _warnings(body, job)
+        lines += [f"= {name} ="] if name else []
+        lines += body
+    return join(lines)
+
+
+def _without_finished_starts(text: str) -> str:
+    """xdist names a test as it starts. Where no result follows, that name shows what hangs."""
+    done = set(re.findall(r"%\] [A-Z]+ ([^\n]+)", text))
+    return join([line for line in split(text) if line not in done])
+
+
+def _sections(lines: list[str]) -> list[tuple[str, list[str]]]:
+    """The report by its `=== name ===` banners. The totals, like the start, have no name."""
+    sections: list[tuple[str, list[str]]] = [("", [])]
+    for line in lines:
+        name, body = sections[-1]
+        if line[:1] in "=0123456789" and re.fullmatch(_TOTALS, line):
+            sections.append(("", [line.strip("= ")]))
+        elif line.startswith("===") and line.endswith("===") and _is_banner(line.strip("= "), name):
+            sections.append((line.strip("= "), []))
+        elif line.startswith("!!!") and line.endswith("!!!") and line.strip("! "):
+            sections.append(("", [f"! {line.strip('! ')} !"]))
+        elif name in ("FAILURES", "ERRORS", "PASSES", "XFAILURES"):
+            body.append(line)
+        elif line.endswith("%]") and "::" in line and line[-6:-5] == "[":
+            body.append(line[:-6].rstrip())
+        elif line and not ("coverage" in name and _is_coverage_frame(line)):
+            body.append(line)
+    return sections
+
+
+def _is_banner(name: str, current: str) -> bool:
+    # A failing test's captured output may hold banners of its own.
+    known = ("FAILURES", "ERRORS", "PASSES", "XFAILURES", "XPASSES", "warnings sum", "short test", "slowest")
+    return bool(name) and (current not in known[:2] or name.startswith((*known, "tests coverage")))
+
+
+def _is_coverage_frame(line: str) -> bool:
+    return not line.strip("-") or (line.startswith("__") and " coverage: platform " in line)
+
+
+def _warnings(body: list[str], job: Job) -> list[str]:
+    """Each warning stays; the list of tests that met it is shortened."""
+    lines: list[str] = []
+    tests: list[str] = []
+    for line in [*body, ""]:
+        if re.fullmatch(rf"{_TEST_ID}|[^ :]+:(?:\d+| \d+ warnings?)", line):
+            tests.append(line)
+            continue
+        tests = [test for test in dict.fromkeys(tests) if f"{test.lstrip('./')}: " not in line[:500]]
+        surplus = tests[_MOST_WARNING_TESTS:]
+        lines += tests[:_MOST_WARNING_TESTS]
+        lines += job.cut(surplus, f"{len(surplus)} more tests") if len(surplus) > 2 else surplus
+        lines.append(line)
+        tests = []
+    return lines[:-1]

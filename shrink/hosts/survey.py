@@ -1,0 +1,107 @@
+"""Reading hosts' settings in search of other tools, while noting every file that the answer rests on."""
+
+from __future__ import annotations
+
+import os
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from shrink.engine.cache import Watch
+from shrink.hosts import jsonc
+from shrink.hosts.base import Refusal
+from shrink.hosts.edits import MARK
+
+_MOST_BYTES = 1 << 20
+_COMMAND_KEYS = ("command", "bash", "exec")
+_EXTENSIONS = (".js", ".ts", ".mjs", ".cjs")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """Something that another tool put in a file. `text` is a command line, or a name for the other kinds."""
+
+    file: Path
+    text: str
+    kind: str = "hook"  # or "extension", "alias", "function", "shim", "start-up line"
+    program: str = ""  # the one command that it affects; empty for all
+
+
+class Survey:
+    """Unreadable and unparseable files count as empty, as they do for the hosts themselves."""
+
+    def __init__(self, root: Path, watch: Watch | None = None) -> None:
+        self.root = root  # of the project
+        self.watch = watch or Watch()
+
+    def text(self, path: Path) -> str:
+        self.watch.content(str(path))
+        if not os.path.isfile(path):  # a named pipe would block
+            return ""
+        try:
+            with open(path, encoding="utf-8-sig", errors="replace") as file:
+                return file.read(_MOST_BYTES)
+        except OSError:
+            return ""
+
+    def table(self, path: Path) -> dict[str, Any]:
+        """A TOML file, or a JSON one with or without comments."""
+        text = self.text(path)
+        try:
+            found = tomllib.loads(text) if path.suffix == ".toml" else jsonc.loads(text or "{}")
+        except (ValueError, Refusal, RecursionError):
+            return {}
+        return found if isinstance(found, dict) else {}
+
+    def files(self, folder: Path, *suffixes: str) -> list[Path]:
+        self.watch.content(str(folder))
+        try:
+            return sorted(folder / name for name in os.listdir(folder) if name.endswith(suffixes or ""))
+        except OSError:
+            return []
+
+    def hooks(self, path: Path, events: tuple[str, ...], tools: tuple[str, ...]) -> Iterator[Entry]:
+        """The commands in a settings file that run on these events for one of these tools."""
+        for event in events:
+            for command in commands(dig(self.table(path), "hooks", event), tools):
+                yield Entry(path, command)
+
+    def extensions(self, folder: Path, *words: str) -> Iterator[Entry]:
+        """The JavaScript and TypeScript files of others in a folder that mention one of the words."""
+        for path in self.files(folder):
+            sources = [path] if path.suffix in _EXTENSIONS else [path / "index.ts", path / "index.js"]
+            for source in sources:
+                text = self.text(source)
+                if MARK not in text and any(word in text for word in words):
+                    yield Entry(source, path.name, "extension")
+
+
+def dig(value: Any, *keys: str) -> Any:
+    """A nested value, or None where the data has another shape."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def strings(value: Any) -> list[str]:
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+
+
+def commands(hooks: Any, tools: tuple[str, ...]) -> Iterator[str]:
+    """The command lines in a list of hooks, or of groups of hooks, whose matcher lets one of the tools in."""
+    for hook in hooks if isinstance(hooks, list) else []:
+        if isinstance(hook, dict) and _matches(hook.get("matcher", hook.get("match")), tools):
+            yield from commands(hook.get("hooks"), tools)
+            for program in strings([hook.get(key) for key in _COMMAND_KEYS]):
+                yield " ".join([program, *strings(hook.get("args"))])
+
+
+def _matches(matcher: Any, tools: tuple[str, ...]) -> bool:
+    # A matcher is a regular expression from a file that anyone may have written, so it is never run.
+    if not isinstance(matcher, str) or not matcher:
+        return True
+    names = [name.strip("^$() ").lower() for name in matcher.replace(",", "|").split("|")]
+    stems = [name.partition("*")[0].rstrip(".") for name in names if "*" in name]
+    return any(tool.lower() in names or tool.lower().startswith(tuple(stems)) for tool in tools)

@@ -1,0 +1,47 @@
+"""A model on loopback that makes scripted tool calls, one a turn, and records what each gave back."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.agents.wire import FORMATS
+
+
+class MockModel(ThreadingHTTPServer):
+    def __init__(self, port, calls):
+        super().__init__(("127.0.0.1", port), _Handler)
+        self.calls, self.received = calls, []
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def answer(self, wire, request):
+        if not request.get("tools") and not wire.results(request) and wire.path != "/responses":
+            return wire.reply(0, None)  # a side request, such as for a title
+        results = wire.results(request)
+        self.received += results[len(self.received) :]  # as first sent: clients later prune old results
+        number = len(results)
+        return wire.reply(number, self.calls[number] if number < len(self.calls) else None)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        wire = next((each for each in FORMATS if self.path.partition("?")[0].endswith(each.path)), None)
+        if wire is None:
+            self.send_error(404)
+            return
+        stream = "".join(map(_event, self.server.answer(wire, json.loads(body)))).encode()
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Content-Length", str(len(stream)))
+        self.end_headers()
+        self.wfile.write(stream)
+
+    def log_message(self, *_):
+        pass
+
+
+def _event(data):
+    if isinstance(data, str):
+        return f"data: {data}\n\n"
+    name = f"event: {data['type']}\n" if "type" in data else ""
+    return f"{name}data: {json.dumps(data)}\n\n"

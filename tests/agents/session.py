@@ -54,8 +54,8 @@ def run(box, argv, env, calls, port):
         options = {"cwd": REPO, "stdout": output, "stderr": output}
         box.run(*command, input=json.dumps(plan), timeout=_SECONDS + 20, **options)
     results = json.loads(received.read_text()) if received.exists() else []
-    assert len(results) == len(calls), f"the client stopped after {results}:\n{log.read_text()[-4000:]}"
-    return results
+    assert len(results) >= len(calls), f"stopped after {len(results)} calls:\n{log.read_text()[-4000:]}"
+    return results[: len(calls)]  # a client may add calls of its own, to read a background command
 
 
 def _seal_off():

@@ -1,0 +1,93 @@
+"""Files in, snapshot out."""
+
+import os
+import re
+from functools import cached_property
+
+from shrink.engine.cache import Watch
+from shrink.engine.snapshot import PROJECT_FILE, Snapshot, Where, pack
+from shrink.policy import sources
+from shrink.policy.effective import effective
+from shrink.policy.layer import Kind, Layer, from_named_file
+from shrink.policy.merge import Merge
+from shrink.policy.model import Table
+
+_FUNCTION_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.+-]*")
+
+
+class Resolution(Merge):
+    """Layers, and all that follows from them."""
+
+    def __init__(self, layers: list[Layer], elsewhere: list[Layer] | None = None) -> None:
+        super().__init__(layers)
+        self.layers = layers
+        self._elsewhere = elsewhere or []  # other trusted projects, which only add function names
+
+    @cached_property
+    def policy(self) -> Table:
+        """What `engine.snapshot.pack` takes."""
+        if self.problems:
+            more = len(self.problems) - 1
+            return {"error": f"{self.problems[0]}" + (f" (and {more} more)" if more else "")}
+        return {**effective(self), "names": _function_names([*self.layers, *self._elsewhere])}
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(pack(self.policy))
+
+
+def build(where: Where, watch: Watch) -> Table:
+    return Resolution(sources.installed(where, watch), sources.trusted_projects(where, watch)).policy
+
+
+def resolve(folder: str | None = None) -> Resolution:
+    """The policy in force in a folder, straight from the files."""
+    where, watch = Where(folder), Watch()
+    return Resolution(sources.installed(where, watch), sources.trusted_projects(where, watch))
+
+
+def resolve_file(path: str, kind: Kind | None = None) -> Resolution:
+    """The policy that a file would give, installed or not, over the layers that it could not change."""
+    layer = from_named_file(kind or "user", path, Watch())
+    layer.kind = kind or _likely_kind(layer)
+    return Resolution([*beneath(layer), layer])
+
+
+def _likely_kind(layer: Layer) -> Kind:
+    path = os.path.abspath(layer.source)
+    folder, name = os.path.split(path)
+    if name == PROJECT_FILE:
+        return "project"
+    managed = folder == sources.ORG_FOLDER or os.path.basename(folder) == sources.DROP_INS
+    has_drop_ins = name == sources.MAIN_FILE and os.path.isdir(os.path.join(folder, sources.DROP_INS))
+    return "org" if managed or has_drop_ins or "locked" in layer.data else "user"
+
+
+def beneath(layer: Layer) -> list[Layer]:
+    """The built-in layers, then this machine's organisation files, or for a drop-in, those beside it."""
+    watch = Watch()
+    if layer.kind != "org":
+        return sources.built_in(watch) + sources.organisation(watch)
+    folder, name = os.path.split(layer.source)
+    earlier = []
+    if os.path.basename(os.path.abspath(folder)) == sources.DROP_INS:
+        main = os.path.normpath(os.path.join(folder, os.pardir, sources.MAIN_FILE))
+        earlier = [main] if os.path.lexists(main) else []
+        earlier += [
+            path for path in sources.toml_files(folder or ".", watch) if os.path.basename(path) < name
+        ]
+    return sources.built_in(watch) + [from_named_file("org", path, watch) for path in earlier]
+
+
+def _function_names(layers: list[Layer]) -> list[str]:
+    """Functions are fixed when a shell starts, so these ignore every switch that can change later."""
+    wanted: set[str] = set()
+    families: list[set[str]] = []
+    for layer in layers:
+        entries = [*layer.data.get("rules", {}).values(), *layer.data.get("launchers", {}).values()]
+        commands = [each for entry in entries if not entry.get("raw") for each in entry.get("commands", ())]
+        wanted.update(os.path.basename(pattern.split()[0]) for pattern in commands)
+        families += [
+            {name, *each.get("aliases", ())} for name, each in layer.data.get("programs", {}).items()
+        ]
+    wanted.update(*(family for family in families if family & wanted))
+    return sorted(filter(_FUNCTION_NAME.fullmatch, wanted))

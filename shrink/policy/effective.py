@@ -1,0 +1,79 @@
+"""The effective policy: what is left of each layer, merged by pydantic-settings, and its digest."""
+
+import hashlib
+import json
+from typing import Any
+
+from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource
+
+from shrink.policy import keys
+from shrink.policy.ledger import ONLY, Ledger
+from shrink.policy.merge import Merge
+from shrink.policy.model import Policy, Table
+
+NAMED_TABLES = ("rules", "filters", "launchers", "programs")
+
+
+def _merged(layers: list[Table]) -> Table:
+    class Settings(BaseSettings, Policy):  # type: ignore[misc]
+        @classmethod
+        def settings_customise_sources(
+            cls, settings_cls: type[BaseSettings], *_usual: Any, **_usual_by_name: Any
+        ) -> tuple[PydanticBaseSettingsSource, ...]:
+            # Variables are layers too, so that locks bind them. The strongest source comes first.
+            return tuple(InitSettingsSource(settings_cls, layer) for layer in reversed(layers))
+
+    return Settings().model_dump()
+
+
+def effective(merge: Merge) -> Table:
+    """The policy as `engine.snapshot.pack` takes it, but for `names`."""
+    ledger, settings = merge.ledger, _merged(merge.admitted)
+    policy: Table = {table: settings.pop(table) for table in NAMED_TABLES}
+    policy["rules"] = _ranked(policy["rules"], settings["level"], ledger)
+    policy["settings"] = settings
+    policy["origins"] = {
+        keys.dotted(key): entries[-1].source
+        for key, entries in ledger.entries.items()
+        if key[0] not in NAMED_TABLES
+    }
+    policy["locks"] = merge.locks.declared
+    excluded: dict[str, str] = {}
+    for entry in ledger.entries["commands", "exclude"]:
+        for pattern in entry.value:
+            excluded.setdefault(pattern, entry.source)
+    policy["exclude"] = list(excluded.items())
+    policy["only"] = [(entry.value, entry.source) for entry in ledger.entries[ONLY] if entry.value]
+    policy["digest"] = _digest(policy)
+    return policy
+
+
+def _ranked(rules: Table, level: str, ledger: Ledger) -> Table:
+    """A rule ranks with the layer that chose its commands, so a changed level does not reorder rules."""
+    latest = {}
+    for key, entries in ledger.entries.items():
+        if key[0] == "rules" and (key[1] not in latest or entries[-1].rank > latest[key[1]].rank):
+            latest[key[1]] = entries[-1]
+    chosen = {name: ledger.entries["rules", name, "commands"][-1].rank for name in rules}
+    dense = {rank: position for position, rank in enumerate(sorted({0, *chosen.values()}))}
+    for name, rule in rules.items():
+        rule.update(level=rule["level"] or level, source=latest[name].source, rank=dense[chosen[name]])
+    # The first of two equal rules wins. Outside the built-in files that goes by name, as the digest does.
+    return dict(sorted(rules.items(), key=lambda item: item[0] if item[1]["rank"] else ""))
+
+
+def _digest(policy: Table) -> str:
+    """The same wherever the effective policy is the same: it covers no file's path and no trust."""
+    settings = dict(keys.flatten(policy["settings"]))
+    del settings[ONLY]
+    content = {
+        **{table: policy[table] for table in NAMED_TABLES},
+        "rules": {name: {**rule, "source": ""} for name, rule in policy["rules"].items()},
+        "settings": {
+            keys.dotted(key): sorted(set(value)) if isinstance(value, list) else value
+            for key, value in settings.items()
+        },
+        "only": sorted({tuple(sorted(set(patterns))) for patterns, _ in policy["only"]}),
+        "locks": sorted(policy["locks"]),
+    }
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,51 @@
+"""Who set each key to what, in order."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from shrink.policy.keys import Key
+
+ACCUMULATING = (("commands", "exclude"), ("disable", "env"))
+ONLY = ("commands", "only")
+
+
+@dataclass(frozen=True)
+class Entry:
+    value: Any
+    source: str
+    rank: int  # 0 for all built-in files, then rising with each layer
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.entries: dict[Key, list[Entry]] = {}
+        self._names: dict[str, dict[str, None]] = {}
+
+    def add(self, key: Key, entry: Entry) -> None:
+        self.entries.setdefault(key, []).append(entry)
+        if len(key) == 3:
+            self._names.setdefault(key[0], {})[key[1]] = None
+
+    def value(self, *key: str) -> Any:
+        """The value so far, or None."""
+        entries = self.entries.get(key)
+        if entries and key in ACCUMULATING:
+            return list(dict.fromkeys(item for entry in entries for item in entry.value))
+        return entries[-1].value if entries else None
+
+    def names(self, table: str) -> list[str]:
+        """The names of the rules, filters, launchers or programs so far."""
+        return list(self._names.get(table, ()))
+
+    def has(self, table: str, name: str) -> bool:
+        return name in self._names.get(table, ())
+
+    def changes(self, key: Key, value: Any) -> bool:
+        if key in ACCUMULATING:
+            return not set(value) <= set(self.value(*key) or ())
+        return bool(value != self.value(*key))
+
+    def aliases(self) -> dict[str, str]:
+        """The usual name for each other name of a program."""
+        programs = self.names("programs")
+        return {alias: name for name in programs for alias in self.value("programs", name, "aliases") or ()}

@@ -1,0 +1,181 @@
+"""Every policy key, once. Validation, the JSON Schema and the key reference all come from here."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from shrink.policy.values import (
+    AbsolutePath,
+    AnyCase,
+    Command,
+    Expression,
+    Flag,
+    Level,
+    Many,
+    Name,
+    ProgramName,
+    Text,
+    Variable,
+    Words,
+    compiled,
+)
+
+FORMAT_VERSION = 1
+Table = dict[str, Any]
+
+
+def key(description: str, blank: object = None, **limits: Any) -> Any:
+    """An optional key. Defaults are in policies/default.toml; `blank` fills a named entry's missing key."""
+    return Field(default=blank, description=description, **limits)
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", defer_build=True)
+
+
+class Disable(Strict):
+    env: Many[Variable] = key(
+        "Variables that switch shrink off, unless empty, 0, false, no or off. Accumulates across layers."
+    )
+
+
+class Commands(Strict):
+    only: Many[Command] = key("When not empty, nothing else is wrapped. Every layer's list must be met.")
+    exclude: Many[Command] = key("Commands that stay raw, whatever the rules say. Accumulates across layers.")
+    skip_flags: Many[Flag] = key("Options that leave any command raw.")
+
+
+class Limits(Strict):
+    budget_bytes: int = key("The size that `aggressive` cuts output down to.", ge=200, le=10**9)
+    filter_seconds: float = key("How long a filter may take before its input is shown raw.", gt=0, le=60)
+
+
+class Shell(Strict):
+    activate: Annotated[Literal["agents", "always"], AnyCase] = key(
+        "Whether an installed shell line acts only in agents' shells, or in a person's terminal too."
+    )
+    folders: Many[Words] = key("Folders whose programs are also wrapped by path, as in `.venv/bin/pytest`.")
+
+
+class Telemetry(Strict):
+    enabled: bool = key("Whether per-rule totals may be exported to a local file. `DO_NOT_TRACK` wins.")
+    path: AbsolutePath = key("The export file. Empty means a file in shrink's state folder.")
+
+
+class Conflicts(Strict):
+    action: Annotated[Literal["defer", "warn", "ignore"], AnyCase] = key(
+        "Where a rival is active: stand aside, carry on and say so, or carry on."
+    )
+    allow: Many[Words] = key("Other hooks and wrappers that are known to be harmless.")
+
+
+class History(Strict):
+    enabled: bool = key("Whether each run's rule, sizes, status and time are kept; never its arguments.")
+    days: int = key("How long history is kept.", ge=1, le=36500)
+
+
+class Recall(Strict):
+    enabled: bool = key("Whether originals are saved for `shrink recall`. Without them nothing is cut.")
+    days: int = key("How long originals are kept.", ge=1, le=36500)
+    max_mb: int = key("The most space that originals may take, in megabytes.", ge=1, le=10**6)
+    redact: Many[Expression] = key("Regular expressions whose matches are masked before saving.")
+
+
+class Rule(Strict):
+    commands: Many[Command] = key("The commands it covers: each a program and its subcommand words.", [])
+    filter: Annotated[str, AnyCase] = key("A built-in filter, or the name of a `[filters.NAME]` table.", "")
+    level: Level = key("This rule's own level, in place of the general one.")
+    skip_flags: Many[Flag] = key("Options that leave the command raw, such as `-z` or `-o json`.", [])
+    skip_args: Many[Words] = key("Globs; an argument that matches one leaves the command raw.", [])
+    operands: Many[Words] = key("Globs; the rule applies only if every operand matches one.", [])
+    terminal: bool = key("Whether it also applies at a terminal. Only for commands that never prompt.", False)
+    raw: Text = key("A reason why these commands stay raw, given in place of a filter.", "")
+
+
+class Replacement(Strict):
+    pattern: Expression = Field(description="A regular expression, sought in each line.")
+    to: str = Field(description="What each match becomes. `\\1` is its first group.")
+
+    @model_validator(mode="after")
+    def _groups_exist(self) -> Self:
+        try:
+            compiled(self.pattern).sub(self.to, "")
+        except (re.error, IndexError) as error:
+            raise ValueError(f"`to` does not fit the pattern ({error}); write \\\\ for a backslash") from None
+        return self
+
+
+class Filter(Strict):
+    base: Annotated[str, AnyCase] = key("A built-in filter to run first.", "")
+    drop: Many[Expression] = key("Regular expressions for lines that are noise, and go unmarked.", [])
+    keep: Many[Expression] = key("Regular expressions for lines that the other steps leave alone.", [])
+    replace: Many[Replacement] = key("Substitutions made in each line, in order.", [])
+    fold: Many[Expression] = key("Regular expressions; a run of matching lines is cut to its first.", [])
+    head: int = key("With `tail`, cut all but this many first lines. Both 0 means no cut.", 0, ge=0, le=10**9)
+    tail: int = key("With `head`, cut all but this many last lines.", 0, ge=0, le=10**9)
+
+
+class Launcher(Strict):
+    commands: Many[Command] = key("Commands that start another command, such as `uv run`.", [])
+    value_flags: Many[Flag] = key("The launcher's options that take the next word.", [])
+    operands: int = key("How many operands come before the command, as 1 for `timeout`.", 0, ge=0, le=100)
+
+
+class Program(Strict):
+    aliases: Many[ProgramName] = key("Other names of the same program.", [])
+    value_flags: Many[Flag] = key("Options that take the next word, such as git's `-C`.", [])
+
+
+class Rival(Strict):
+    programs: Many[Words] = key("Its programs' names.", [])
+    files: Many[Words] = key("The names of files that it installs.", [])
+    markers: Many[Words] = key("Text that identifies it in a hook or a start-up file.", [])
+    variables: Many[Words] = key("Variables that it sets while it is active.", [])
+    shim_folders: Many[Words] = key("Folders of stand-in programs that it puts on the PATH.", [])
+
+
+class Example(Strict):
+    command: Text = Field(description="One command, as it would be typed.", min_length=1)
+    expect: Words = Field(description="The name of the rule that should wrap it, or `raw`.")
+    level: Level = key("The level that it should get.")
+    input: str = key("Output to pass through the command's filter.")
+    status: int = key("The exit status that goes with `input`.", 0, ge=0, le=255)
+    keeps: Many[str] = key("Text that must be in the filtered `input`.", [])
+    drops: Many[str] = key("Text in `input` that must be gone after filtering.", [])
+
+
+class Policy(Strict):
+    """The keys that layers merge."""
+
+    enabled: bool = key("The lasting switch, which `shrink on` and `shrink off` set.")
+    level: Level = key("How much is removed, for rules without a level of their own.")
+    disable: Disable = key("Switching shrink off for one command or one shell.")
+    commands: Commands = key("Which commands may be wrapped.")
+    limits: Limits = key("Bounds on size and time.")
+    shell: Shell = key("Shell functions.")
+    telemetry: Telemetry = key("Usage totals. shrink never sends them anywhere.")
+    conflicts: Conflicts = key("Other tools that filter or rewrite commands.")
+    history: History = key("The local record behind `shrink gain`.")
+    recall: Recall = key("Saved originals, readable only by their owner.")
+    rules: dict[Name, Rule] = key("Which filter a command gets.", {})
+    filters: dict[Annotated[Name, AnyCase], Filter] = key(
+        "Custom filters. One with a built-in filter's name replaces it.", {}
+    )
+    launchers: dict[Name, Launcher] = key("Commands that patterns see through.", {})
+    programs: dict[ProgramName, Program] = key("How a program's command line is read.", {})
+    rivals: dict[Name, Rival] = key("How another output filter is recognised.", {})
+
+
+class Header(Strict):
+    """The keys that describe one file."""
+
+    version: int = key("The format of this file.", ge=1, le=FORMAT_VERSION)
+    requires: Text = key("The versions of shrink that may read this file, such as `>=0.1`.")
+    locked: Many[Words] = key("Keys or tables that later layers cannot change. Organisation files only.")
+
+
+class PolicyFile(Policy, Header):
+    """A policy for shrink. Every key is optional."""
+
+    tests: Many[Example] = key("Examples that `shrink policy test` checks.")

@@ -11,7 +11,9 @@ from shrink.filters.reducers.paths import under_folders
 
 _HUNK = re.compile(r"@@ -(\d{1,12})(?:,(\d{1,12}))? \+(\d{1,12})(?:,(\d{1,12}))? @@")
 _STAT = r" (\S[^|]{0,1000}+)\| +(\d+(?: [+-]+)? ?|Bin(?: \d+ -> \d+ bytes)?|Unmerged)"
-_FILE_STARTS = ("diff --git ", "diff --cc ")
+_COMBINED = ("diff --cc ", "diff --combined ")
+_FILE_STARTS = ("diff --git ", *_COMBINED)
+_SIDES = ("a/b/", "b/a/", "i/w/", "c/w/", "c/i/")  # the last three under diff.mnemonicPrefix
 _REMARKS = {
     "new file mode 100644": "new file",
     "deleted file mode 100644": "deleted",
@@ -22,12 +24,8 @@ _MOVES = ("rename from ", "rename to ", "copy from ", "copy to ")
 
 
 def uncoloured(text: str) -> str:
-    """Remove git's colours. A file's own escapes never begin a line of a diff, so they alone change nothing."""
-    if (
-        not text.startswith("\x1b[")
-        and "\n\x1b[" not in text
-        and not re.search(r"(?m)^ [^\n]*\x1b\[m$", text)
-    ):
+    """Remove git's colours. A file's own escapes never begin a line, so alone they change nothing."""
+    if "\x1b" not in text or not re.search(r"(?m)^\x1b\[|\| {1,9}\d{1,9} \x1b\[3[12]m[+-]", text):
         return text
     return re.sub(r"\x1b\[[0-9;]{0,32}m", "", text)
 
@@ -70,7 +68,7 @@ def _file(lines: list[str], job: Job) -> list[str]:
         summary = generated.summarise(hunks, job)
         if summary is not hunks:
             return [*title, *summary, *(line for is_hunk, piece in pieces if not is_hunk for line in piece)]
-    combined = lines[0].startswith("diff --cc ")
+    combined = lines[0].startswith(_COMBINED)
     for is_hunk, piece in pieces:
         title += _hunk(piece, job) if is_hunk else piece if combined else stats(piece)
     return title
@@ -106,7 +104,7 @@ def _header(lines: list[str]) -> tuple[list[str], str, int]:
 
 def _unmoved_path(line: str) -> str:
     """The path in a `diff` line that names the same file twice, or else nothing."""
-    if line.startswith("diff --cc "):
+    if line.startswith(_COMBINED):
         return line.removeprefix("diff ")
     names = line.removeprefix("diff --git ")
     old, new = names[: len(names) // 2], names[len(names) // 2 + 1 :]
@@ -114,7 +112,7 @@ def _unmoved_path(line: str) -> str:
         return new
     quote = '"' * old.startswith('"')
     old, new = old.removeprefix(quote), new.removeprefix(quote)
-    return quote + new[2:] if (old[:2], new[:2]) == ("a/", "b/") and old[2:] == new[2:] else ""
+    return quote + new[2:] if old[:2] + new[:2] in _SIDES and old[2:] == new[2:] else ""
 
 
 def _pieces(lines: list[str]) -> list[tuple[bool, list[str]]]:

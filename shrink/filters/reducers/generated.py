@@ -26,7 +26,7 @@ _BOTH = (
 
 
 def is_bulk(path: str, lines: list[str], job: Job) -> bool:
-    """Whether this file's diff is machine-written, large, free of conflicts, and was not asked for by name."""
+    """Whether the diff is machine-written, large, free of conflicts, and not asked for by name."""
     if not path.endswith(_ENDINGS) or sum(map(len, lines)) < _SMALLEST:
         return False
     name = path.rpartition("/")[2]

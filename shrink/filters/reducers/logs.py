@@ -27,7 +27,8 @@ _VALUE = re.compile(
     r"(?<!\w)((?=[a-f]{0,16}\d)[0-9a-f]{8,64}(?:-[0-9a-f]{4,12}){0,4}(?!\w)|\d+(?:\.\d+)?[a-zA-Zµ%]{0,3})"
 )
 _ERROR = re.compile(
-    r"err|fail|fatal|panic|exception|crit|severe|denied|refused|abort|killed|timed out|cannot|unable|^[ef]\d{4} "
+    r"err|fail|fatal|panic|exception|crit|severe|denied|refused|abort|killed|timed out|cannot|unable"
+    r"|^[ef]\d{4} "
 )
 _FAILED_REQUEST = re.compile(r'(?:GET|POST|PUT|PATCH|DELETE|HEAD) \S+(?: HTTP/[\d.]+"?)? ([45]\d\d)\b')
 _ROUTINE_LEVELS = ("INFO", "DEBUG", "TRACE", "=info", "=debug", "[info]", "[debug]")
@@ -132,10 +133,11 @@ def _largest(group: list[_Record], place: int, factor: int) -> list[_Record]:
         if (amount := _amount(value)) is not None:
             by_unit[value.lstrip("0123456789.")].append((amount, i))
     found = []
+    most = 1 if factor == 1 else _MOST_OUTLIERS
     for amounts in by_unit.values():
         amounts.sort()
         limit = amounts[len(amounts) // 2][0] * factor if len(amounts) > _MOST_OUTLIERS else -1
-        found += [group[i] for amount, i in amounts[-_MOST_OUTLIERS:] if amount > limit]
+        found += [group[i] for amount, i in amounts[-most:] if amount > limit]
     return found
 
 

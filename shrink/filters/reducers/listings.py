@@ -1,0 +1,100 @@
+"""Lists of paths: regrouped, or summarised across every folder once they are too long to read."""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import groupby
+
+from shrink.filters.job import Job
+from shrink.filters.reducers.paths import by_folder, folder_of, spaced
+
+_READABLE_SIZE = 16384
+_SUMMARY_SIZE = 7000
+_MOST_FOLDERS = 80
+_MOST_TOP_FOLDERS = 300
+_DEEPEST = 64
+
+
+def size(lines: list[str]) -> int:
+    return sum(map(len, lines)) + len(lines)
+
+
+def too_long(lines: list[str], job: Job) -> bool:
+    return job.may_cut and size(lines) > (job.budget if job.aggressive else _READABLE_SIZE)
+
+
+def is_path(line: str) -> bool:
+    """A message has a space before any slash, or a colon and a space. A path seldom has either."""
+    first = line.partition("/")[0]
+    return bool(line) and " " not in first and ": " not in line and "\t" not in line and len(line) <= 4096
+
+
+def regroup(lines: list[str], job: Job) -> list[str]:
+    shown: list[str] = []
+    for are_paths, run in groupby(lines, is_path):
+        group = list(run)
+        shown += by_folder(group) if are_paths else group
+    if not too_long(shown, job):
+        return shown
+    return summarised(shown, list(filter(is_path, lines)), [line for line in lines if not is_path(line)], job)
+
+
+def summarised(shown: list[str], paths: list[str], others: list[str], job: Job) -> list[str]:
+    """Replace `shown` with the count and some names for each folder of `paths`, then the `others` lines."""
+    if not paths:
+        return shown
+    # Where folders are listed too, their own lines below say that they exist.
+    parents = {folder_of(path) for path in paths}
+    leaves = [path for path in paths if path.removesuffix("/") + "/" not in parents] or paths
+    folders = branches(leaves)
+    room = job.budget // 2 if job.aggressive else _SUMMARY_SIZE
+    written: dict[str, str] = {}
+    for folder in sorted(
+        folders, key=lambda folder: len(folders[folder])
+    ):  # what small ones leave, large ones get
+        written[folder] = _folder_line(folder, folders[folder], room // (len(folders) - len(written)))
+        room -= len(written[folder]) - len(folder)
+    lines = [written[folder] for folder in folders]
+    note = f"{len(paths)} paths summarised by folder"
+    return job.cut(shown, note, [*lines, *others])
+
+
+def branches(paths: list[str]) -> dict[str, list[str]]:
+    """Every path under one of a readable number of folders. Small branches are opened before large ones."""
+    found: dict[str, list[str]] = {"": paths}
+    for _depth in range(_DEEPEST):
+        opened = False
+        for folder, names in sorted(found.items(), key=lambda item: len(item[1])):
+            children = _children(folder, names)
+            most = _MOST_TOP_FOLDERS if len(found) == 1 else _MOST_FOLDERS
+            if list(children) != [folder] and len(found) + len(children) <= most:
+                del found[folder]
+                found.update(children)
+                opened = True
+        if not opened or len(found) >= _MOST_FOLDERS:
+            break
+    return dict(sorted(found.items()))
+
+
+def _children(folder: str, names: list[str]) -> dict[str, list[str]]:
+    children: dict[str, list[str]] = {}
+    for name in names:
+        end = name.find("/", 0, len(name) - 1) + 1
+        children.setdefault(folder + name[:end], []).append(name[end:])
+    return children
+
+
+def _folder_line(folder: str, names: list[str], room: int) -> str:
+    label = f"{folder or './'}:"
+    if size(names) <= room or len(names) == 1:
+        return f"{label} {spaced(names)}"
+    endings = Counter(name.rpartition(".")[2] for name in names if "." in name.rpartition("/")[2][1:])
+    kinds = ", ".join(f"{count} .{ending}" for ending, count in endings.most_common(3) if count > 1)
+    total = f"[{len(names)} in all: {kinds}]" if kinds else f"[{len(names)} in all]"
+    children = _children("", names)
+    items = [f"{name}[{len(below)}]" for name, below in children.items() if name] + children.get("", [])
+    count = max(2, (room - len(total)) * len(items) // size(items))
+    if count >= len(items):
+        return f"{label} {spaced(items)} {total}"
+    # Both ends, because a listing sorted by time or size has its answer at one of them.
+    return f"{label} {spaced(items[: count - count // 2])} ... {spaced(items[-(count // 2) :])} {total}"

@@ -1,0 +1,70 @@
+"""`tree`: indentation in place of the drawing, and neighbouring files on one line."""
+
+from __future__ import annotations
+
+import re
+
+from shrink.filters.job import Job
+from shrink.filters.reducers import listings
+from shrink.filters.reducers.text import join, split, strip_colour
+
+EXACT = True
+
+_BRANCH = re.compile(r"((?:[│| ][ \xa0]{2} )*+)(?:[├└]──|[|`]--) (.+)")
+
+
+def reduce(text: str, job: Job) -> str:
+    text = strip_colour(text)
+    if not job.standard:
+        return text
+    rows = [_row(line) for line in split(text)]
+    if not any(depth for depth, _name in rows):
+        return text
+    shown = _indented(rows)
+    if listings.too_long(shown, job) and job.first and _names_are_words(rows):
+        shown = listings.summarised(shown, *_paths(rows), job)
+    return join(shown)
+
+
+def _row(line: str) -> tuple[int, str]:
+    """The depth and the name; depth 0 is the root, the totals, or a line that is not part of the drawing."""
+    branch = _BRANCH.fullmatch(line)
+    return (len(branch[1]) // 4 + 1, branch[2]) if branch else (0, line)
+
+
+def _names_are_words(rows: list[tuple[int, str]]) -> bool:
+    """False when an option such as `-h` puts details before each name."""
+    return not any(depth and name.startswith("[") and "]  " in name for depth, name in rows)
+
+
+def _indented(rows: list[tuple[int, str]]) -> list[str]:
+    # One name with a space in it, and a row of names could be misread.
+    joinable = all(" " not in name.partition(" -> ")[0] for depth, name in rows if depth)
+    lines: list[list[str]] = []
+    open_at = -1  # the depth of the names that the last line may still take
+    for (depth, name), (next_depth, _) in zip(rows, [*rows[1:], (0, "")], strict=True):
+        is_folder = 0 < depth < next_depth
+        is_word = joinable and depth > 0 and " " not in name
+        if is_word and not is_folder and depth == open_at:
+            lines[-1].append(name)
+        elif name:
+            slash = "/" * (is_folder and " " not in name and not name.endswith("/"))
+            lines.append(["  " * depth + name + slash])
+            open_at = depth if is_word and not is_folder else -1
+    return [" ".join(line) for line in lines]
+
+
+def _paths(rows: list[tuple[int, str]]) -> tuple[list[str], list[str]]:
+    paths: list[str] = []
+    others: list[str] = []
+    trail: list[str] = []
+    for (depth, name), (next_depth, _) in zip(rows, [*rows[1:], (0, "")], strict=True):
+        if depth:
+            trail[depth:] = [name.partition(" -> ")[0].rstrip("/")]
+            paths.append("/".join(trail))
+            others += [paths[-1]] * ("  [" in name)  # such as "[error opening dir]"
+        elif next_depth == 1 and listings.is_path(name):
+            trail = [name.rstrip("/")]
+        elif name:
+            others.append(name)
+    return paths, others

@@ -68,7 +68,7 @@ def _nearest_project_file(folder: str) -> str | None:
 def pack(policy: Table) -> Table:
     """Index an effective policy by program. `Snapshot` describes what `policy` holds."""
     if policy.get("error"):
-        return {"error": policy["error"]}
+        return {**policy, "names": " ".join(policy.get("names", ()))}
     aliases = {alias: name for name, entry in policy["programs"].items() for alias in entry["aliases"]}
     programs: dict[str, Table] = {}
 
@@ -92,7 +92,7 @@ def pack(policy: Table) -> Table:
 
 
 class Snapshot:
-    """A packed policy. When `error` is set ("FILE: cause"), nothing else is, and commands run raw."""
+    """A packed policy. When `error` is set ("FILE: cause"), only `names` and `sources` are too, and commands run raw."""
 
     def __init__(self, data: Table) -> None:
         self._data = data
@@ -103,6 +103,7 @@ class Snapshot:
         # The file or variable behind each dotted key of `settings`, and the file behind each lock.
         self.origins: dict[str, str] = data.get("origins", {})
         self.locks: dict[str, str] = data.get("locks", {})
+        self.sources: list[str] = data.get("sources", [])  # the files that were read, or looked for
         # Every exclusion, and every layer's non-empty `commands.only`, each with its file.
         self.exclude: list[tuple[str, str]] = data.get("exclude", [])
         self.only: list[tuple[list[str], str]] = data.get("only", [])

@@ -1,0 +1,118 @@
+"""What the hot verbs share: hand-parsed options, and the ways down to the slow code when a cache is stale."""
+
+from __future__ import annotations
+
+import os
+
+from shrink import log
+from shrink.engine import process
+from shrink.engine import snapshot as snapshots
+from shrink.engine.decide import decide, is_set
+from shrink.filters.job import LEVELS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from shrink.engine.cache import Watch
+    from shrink.engine.decide import Decision
+    from shrink.engine.snapshot import Snapshot, Table, Where
+
+
+class Misuse(Exception):
+    """The message names the cause and the fix."""
+
+
+def parse(arguments: list[str], known: tuple[str, ...]) -> tuple[dict[str, str], list[str]]:
+    """Split `--name VALUE` options from the command that follows them, or follows `--`."""
+    options: dict[str, str] = {}
+    rest = list(arguments)
+    while rest and rest[0].startswith("-"):
+        name, equals, value = rest.pop(0).partition("=")
+        if name == "--":
+            break
+        if name not in known:
+            raise Misuse(f"unknown option {name}; the command's own options go after `--`")
+        if not equals and (not rest or rest[0] == "--"):
+            raise Misuse(f"{name} needs a value")
+        options[name] = value if equals else rest.pop(0)
+    if not rest:
+        raise Misuse("no command given; put one after `--`")
+    return options, rest
+
+
+def misuse(verb: str, error: Misuse) -> int:
+    log.tell(f"{error} (see `shrink {verb} --help`)")
+    return 2
+
+
+def rebuild(where: Where, watch: Watch) -> Table:
+    log.enable_dependencies()
+    from shrink.engine import functions
+    from shrink.policy.build import build
+
+    policy = build(where, watch)
+    policy["sources"] = [path for path, content in watch.stamps if content]
+    log.debug("snapshot_rebuilt", error=policy.get("error"))
+    functions.refresh_installed(snapshots.Snapshot(snapshots.pack(policy)))
+    return policy
+
+
+def current_snapshot(folder: str | None = None) -> Snapshot | None:
+    """The snapshot, or None when there is none to be had and commands must run raw."""
+    try:
+        return snapshots.load(rebuild, folder)
+    except Exception as error:
+        log.debug("no_snapshot", error=repr(error))
+        return None
+
+
+def decide_for(snapshot: Snapshot, argv: list[str], host: str = "", **options: Any) -> Decision:
+    """`decide`, and then stand aside if a rival is active where the command runs."""
+    decision = decide(snapshot, argv, **options)
+    if decision.wrapped:
+        from shrink.engine import rivals
+
+        decision = rivals.consider(snapshot, decision, host, _find_rivals)
+    log.debug("decided", outcome=decision.outcome, rule=decision.rule, detail=decision.detail)
+    return decision
+
+
+def _find_rivals(snapshot: Snapshot, host: str, folder: str, watch: Watch) -> Any:
+    log.enable_dependencies()
+    from shrink.hosts.conflicts import for_run
+
+    return for_run(snapshot, host, folder, watch)
+
+
+def _may_filter(options: dict[str, str]) -> bool:
+    if is_set(os.environ.get("SHRINK_DISABLED", "")) or None in map(process.identity, (1, 2)):
+        return False
+    return "--reader" not in options or process.goes_to_reader(options["--reader"])
+
+
+def wrapping(options: dict[str, str], argv: list[str], terminal: bool) -> tuple[Snapshot, Decision] | None:
+    """What `run` or `filter` needs in order to reduce this command's output, or None to leave it raw."""
+    if options.get("--level", "off") not in LEVELS:
+        raise Misuse(f"--level must be one of {', '.join(LEVELS)}, not {options['--level']!r}")
+    snapshot = current_snapshot() if _may_filter(options) else None
+    if snapshot is None:
+        return None
+    if snapshot.error:
+        log.tell(f"{snapshot.error} (output is not filtered until this is fixed)")
+        return None
+    wanted = options.get("--filter")
+    if wanted and snapshot.custom_filter(wanted) is None:
+        from shrink.filters.apply import builtin_names
+
+        if wanted not in builtin_names():
+            raise Misuse(f"no filter is named {wanted!r}; the built-in ones are {', '.join(builtin_names())}")
+    try:
+        host, level = options.get("--host", ""), options.get("--level")
+        decision = decide_for(snapshot, argv, host, terminal=terminal, level=level, filter_name=wanted)
+    except Exception as error:
+        log.debug("decide_failed", error=repr(error))
+        return None
+    for note in decision.notes:
+        log.tell(note)
+    return (snapshot, decision) if decision.wrapped else None

@@ -1,0 +1,89 @@
+"""Help and completion for the hot verbs, which parse their own arguments because click is slow to import."""
+
+from __future__ import annotations
+
+import click
+
+from shrink.engine.functions import SHELLS
+from shrink.filters.job import LEVELS
+
+_level = click.option(
+    "--level", type=click.Choice(LEVELS), help="Use this level, unless the level is locked."
+)
+_filter = click.option("--filter", metavar="NAME", help="Use this filter, unless rules are locked.")
+_host = click.option("--host", metavar="NAME", help="The agent that will read the output.")
+_command = click.argument("command", nargs=-1, required=True, metavar="-- COMMAND...")
+
+
+@click.command()
+@_level
+@_filter
+@_host
+@_command
+def run() -> None:
+    """Run a command and filter its output.
+
+    The exit status is the command's own. A command with no rule is run untouched.
+
+    \b
+    Examples:
+      shrink run -- git status
+      shrink run --level aggressive -- pytest -x
+      shrink run --filter general -- ./deploy.sh
+    """
+
+
+@click.command("filter")
+@click.option("--exit", metavar="N", help="The status that the command ended with.")
+@_level
+@_filter
+@_host
+@_command
+def filter_() -> None:
+    """Filter stdin as a command's output, without running it.
+
+    \b
+    Example:
+      shrink filter --exit 1 -- pytest < failed-run.txt
+    """
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(SHELLS), required=False)
+def init() -> None:
+    """Print the shell functions, to try shrink in one shell.
+
+    With no SHELL, the one that you are in is detected.
+
+    \b
+    Examples:
+      eval "$(shrink init bash)"
+      eval "$(shrink init zsh)"
+      shrink init fish | source
+    """
+
+
+@click.command()
+@click.argument("line")
+def rewrite() -> None:
+    """Print a shell line with its commands sent through shrink.
+
+    Exits 0 when it was rewritten, 3 when it was rewritten despite a conflict, and 1 to leave it alone.
+
+    \b
+    Example:
+      shrink rewrite 'cd api && pytest -q'
+    """
+
+
+@click.command()
+@click.argument("agent")
+def hook() -> None:
+    """Answer an agent's hook; `shrink install` sets this up.
+
+    Reads the agent's JSON on stdin and always exits 0.
+
+    \b
+    Example:
+      shrink hook copilot < event.json
+    """

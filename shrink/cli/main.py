@@ -1,0 +1,28 @@
+"""The first code to run: sends hot verbs straight to their module, and the rest to click."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from shrink import log
+
+HOT_VERBS = ("run", "filter", "rewrite", "hook", "init")
+
+
+def main() -> None:
+    verb, *arguments = sys.argv[1:] or [""]
+    if verb in HOT_VERBS and arguments[:1] not in (["--help"], ["-h"]):
+        name = f"shrink.cli.{verb}"
+        __import__(name)
+        status = sys.modules[name].main(arguments)
+        for stream in (sys.stdout, sys.stderr):
+            try:
+                stream.flush()
+            except (AttributeError, OSError, ValueError):
+                pass  # closed, or its reader has left
+        os._exit(status)  # the interpreter's own shutdown takes milliseconds and has nothing to do
+    log.enable_dependencies()
+    from shrink.cli.app import app
+
+    app(prog_name="shrink")

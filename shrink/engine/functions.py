@@ -1,0 +1,99 @@
+"""The shell functions: a few settings, followed by the shell's file from `shells/`."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+import shrink
+from shrink.store import folders
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shrink.engine.snapshot import Snapshot
+
+SHELLS = ("bash", "zsh", "fish")
+
+# A function by one of these names would replace the shell's own command with a program.
+_SHELL_WORDS = (
+    "alias and argparse begin bg bind break builtin case cd command contains continue coproc count declare "
+    "disown do done echo elif else emulate end esac eval exec exit export false fc fg fi for foreach function "
+    "functions getopts hash help history if in jobs kill let local math noglob not or path popd print printf "
+    "pushd pwd read readonly repeat return select set setopt shift shopt shrink source status string switch "
+    "test then time times trap true type typeset ulimit umask unalias unset until wait whence which while "
+    "zmodload zstat"
+)
+
+
+def launcher() -> list[str]:
+    """The command line that starts shrink fastest, untouched by PYTHON* variables and the directory."""
+    installed_in = os.path.dirname(os.path.dirname(shrink.__file__))
+    return [sys.executable, "-IS", os.path.join(installed_in, "shrink_launch.py")]
+
+
+def names(snapshot: Snapshot) -> list[str]:
+    """The policy's programs that can be functions. Others still work through `run` and the hooks."""
+    reserved = set(_SHELL_WORDS.split())
+    return [name for name in snapshot.names if _is_plain(name) and name[0].isalnum() and name not in reserved]
+
+
+def _is_plain(word: str, also: str = "") -> bool:
+    return word.isascii() and all(letter.isalnum() or letter in "._+-" + also for letter in word)
+
+
+def render(shell: str, snapshot: Snapshot, path: str = "") -> str:
+    """The script for `eval`, which claims this shell's output; or, given a `path`, the one to store there."""
+    python, _, script = launcher()
+    command = os.path.join(os.path.dirname(python), "shrink")
+    spelled_in = snapshot.settings.get("shell", {}).get("folders", [])
+    own_files = (folders.shipped("policies"), shrink.__file__)
+    settings: dict[str, str | list[str]] = {
+        "python": python,
+        "launcher": script,
+        "command": command if os.path.exists(command) else script,
+        "names": f" {' '.join(names(snapshot))} ",
+        "folders": [
+            folder.rstrip("/") for folder in spelled_in if _is_plain(folder, "/") and folder[0] != "-"
+        ],
+        "file": path,
+        "sources": [source for source in snapshot.sources if path and not source.startswith(own_files)],
+        "extra": os.environ.get("SHRINK_POLICY", ""),
+    }
+    if not path:
+        settings["claim"] = "always"
+    with open(os.path.join(folders.shipped("shells"), f"shrink.{shell}"), encoding="utf-8") as file:
+        # Every shell that an agent starts reads this, so it is spared the comments.
+        body = [line for line in file if not line.lstrip().startswith("#")]
+    return "".join([*(_assignment(shell, name, value) for name, value in settings.items()), *body])
+
+
+def _assignment(shell: str, name: str, value: str | list[str]) -> str:
+    words = " ".join(quote(word, shell) for word in ([value] if isinstance(value, str) else value))
+    if shell == "fish":
+        return f"set -g __shrink_{name} {words}\n"
+    return f"__shrink_{name}={words}\n" if isinstance(value, str) else f"__shrink_{name}=({words})\n"
+
+
+def quote(word: str, shell: str = "bash") -> str:
+    if shell == "fish":
+        return "'" + word.replace("\\", "\\\\").replace("'", "\\'") + "'"
+    return "'" + word.replace("'", "'\\''") + "'"
+
+
+def write(snapshot: Snapshot, folder: str, mode: int = 0o644) -> None:
+    """Store the script for each shell, so that starting a shell need not start Python."""
+    os.makedirs(folder, exist_ok=True)
+    for shell in SHELLS:
+        path = os.path.join(folder, f"functions.{shell}")
+        folders.replace_file(path, os.fsencode(render(shell, snapshot, path)), mode)
+
+
+def refresh_installed(snapshot: Snapshot) -> None:
+    """Bring the stored scripts up to date, if there are any and this is a place that may write to them."""
+    folder = folders.home_folder("DATA")
+    if folder and snapshot.names and os.path.exists(os.path.join(folder, "functions.bash")):
+        try:
+            if folders.is_private(folder):
+                write(snapshot, folder)
+        except OSError:
+            pass

@@ -1,0 +1,88 @@
+"""The proxy: run a wrapped command, or read its output from stdin, and print the reduced version."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from shrink import log
+from shrink.engine import process
+from shrink.engine.child import Child, hand_to_cat
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shrink.engine.decide import Decision
+    from shrink.engine.pump import Pump, Stream
+    from shrink.engine.snapshot import Snapshot
+
+_DRAIN_SECONDS = 0.05
+
+
+def run(snapshot: Snapshot, decision: Decision, argv: list[str], host: str = "") -> int:
+    """Run the command once, and return its exit code, negative for a signal."""
+    try:
+        child = Child(argv)
+    except OSError:
+        process.become(argv)
+    try:
+        # Loaded only now, while the command is already working.
+        from shrink.engine.pump import Pump, Stream
+        from shrink.engine.reduce import Reduction
+
+        reduction = Reduction(snapshot, decision, host)
+    except Exception as error:
+        log.debug("proxy_failed", error=repr(error))
+        for _, source, sink in child.outputs:
+            hand_to_cat(source, sink)
+        return child.poll(wait=True) or 0
+    pump = Pump([Stream(*output) for output in child.outputs], reduction)
+    try:
+        _follow(child, pump)
+    except Exception as error:
+        log.debug("proxy_failed", error=repr(error))
+        for stream in pump.streams:
+            stream.write(stream.take(len(stream.held)))
+    for stream in pump.open_streams:
+        try:
+            hand_to_cat(stream.source, stream.sink)
+        except OSError:
+            stream.close()
+    return child.poll(wait=True) or _write_failure(pump.streams)
+
+
+def _follow(child: Child, pump: Pump) -> None:
+    while (code := child.poll()) is None:
+        if pump.step([child.wake]):
+            os.read(child.wake, 512)
+        if child.signalled:
+            child.signalled = False
+            pump.flush()  # SIGKILL may come next
+    # All that the command wrote is in the pipes by now. If they stay open, a daemon holds them.
+    deadline = time.monotonic() + _DRAIN_SECONDS
+    remaining = _DRAIN_SECONDS
+    while pump.open_streams and remaining > 0:
+        pump.step([], remaining)
+        remaining = deadline - time.monotonic()
+    pump.finish(process.shell_status(code))
+
+
+def _write_failure(streams: list[Stream]) -> int:
+    """1 if output was lost for any reason but the reader leaving, as the command itself would have said."""
+    for stream in streams:
+        if stream.failure and not isinstance(stream.failure, ConnectionError):
+            log.tell(f"write error: {stream.failure.strerror}")
+            return 1
+    return 0
+
+
+def filter_stdin(snapshot: Snapshot, decision: Decision, status: int | None, host: str = "") -> int:
+    from shrink.engine.pump import Pump, Stream
+    from shrink.engine.reduce import Reduction
+
+    pump = Pump([Stream("both", 0, 1)], Reduction(snapshot, decision, host))
+    try:
+        while pump.open_streams:
+            pump.step([])
+    finally:
+        pump.finish(status)
+    return _write_failure(pump.streams)

@@ -1,0 +1,72 @@
+"""What was filtered, as numbers: one append-only file of JSON lines for each UTC day."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from shrink.store import folders
+
+FORMAT = 1
+FIELDS = ("v", "t", "kind", "rule", "level", "host", "raw", "shown", "status", "cut")
+
+
+def append(
+    kind: str,
+    rule: str,
+    *,
+    days: int,
+    raw: int = 0,
+    shown: int = 0,
+    level: str = "",
+    host: str = "",
+    status: int | None = None,
+    cut: bool = False,
+) -> None:
+    """Record a "run" or a "recall". Sizes are bytes. A failure to write is not the command's problem."""
+    folder = folders.writable("STATE", "history")
+    if folder is None:
+        return
+    now = int(time.time())
+    values = (FORMAT, now, kind, rule, level, host, raw, shown, status, cut)
+    line = (
+        "{" + ",".join(f'"{key}":{_json(value)}' for key, value in zip(FIELDS, values, strict=True)) + "}\n"
+    )
+    try:
+        if _append_line(os.path.join(folder, f"{_day(now)}.jsonl"), line.encode()):
+            expire(folder, days)
+    except OSError:
+        pass
+
+
+def _append_line(path: str, line: bytes) -> bool:
+    """Add a line in one write, which concurrent runs cannot interleave. Says whether it was the first."""
+    descriptor = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o600)
+    try:
+        size = os.fstat(descriptor).st_size
+        torn = size > 0 and os.pread(descriptor, 1, size - 1) != b"\n"  # a full disk cut a write short
+        os.write(descriptor, b"\n" + line if torn else line)
+    finally:
+        os.close(descriptor)
+    return size == 0
+
+
+def expire(folder: str, days: int) -> None:
+    oldest = _day(time.time() - days * 86400)
+    for name in os.listdir(folder):
+        if name.endswith(".jsonl") and name[:10] < oldest:
+            folders.remove(os.path.join(folder, name))
+
+
+def _day(moment: float) -> str:
+    return time.strftime("%Y-%m-%d", time.gmtime(moment))
+
+
+def _json(value: object) -> str:
+    if not isinstance(value, str):
+        return "null" if value is None else str(value).lower()
+    if value.isascii() and value.isprintable() and '"' not in value and "\\" not in value:
+        return f'"{value}"'
+    import json
+
+    return json.dumps(value)

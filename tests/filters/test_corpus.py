@@ -1,0 +1,25 @@
+import pytest
+
+from tests import cases
+
+
+@pytest.mark.parametrize("level", ["light", "standard"])
+@pytest.mark.parametrize("name", cases.names())
+def test_every_fact_is_kept_and_nothing_grows(name, level):
+    case = cases.load(name)
+    assert not case.missing_facts(case.stdout, case.stderr), "a fact must come from the raw output"
+    stdout, stderr = case.shrunk(level)
+    assert not case.missing_facts(stdout, stderr)
+    assert len(stdout) <= len(case.stdout)
+    assert len(stderr) <= len(case.stderr)
+
+
+@pytest.mark.parametrize("name", cases.names())
+def test_a_cut_is_marked_and_followed_by_one_recall_line(name):
+    shown = b"".join(cases.load(name).shrunk())
+    assert shown.count(b"[original: shrink recall ") == (b"[cut: " in shown)
+
+
+@pytest.mark.parametrize("name", cases.names())
+def test_light_cuts_nothing(name):
+    assert b"[cut: " not in b"".join(cases.load(name).shrunk("light"))

@@ -1,0 +1,113 @@
+"""Score the filters on the corpus: `python -m tests.score [PREFIX...]`. tests/corpus/README.md has the method."""
+
+import argparse
+import statistics
+import tempfile
+from collections import defaultdict
+from dataclasses import dataclass
+
+from huggingface_hub import hf_hub_download
+from tokenizers import Tokenizer
+
+from tests import cases
+from tests.sandbox import Sandbox
+
+TOKENIZER = "HuggingFaceTB/SmolLM2-135M-Instruct"
+RIVAL = "rtk-1.1.0"
+LEVELS = ("light", "standard", "aggressive")
+
+
+@dataclass
+class Score:
+    before: int
+    after: int
+    facts: int
+    kept: int
+    wrong: bool = False  # it grew, or its status changed
+
+    @property
+    def reduction(self):
+        return 1 - self.after / self.before if self.before else 0.0
+
+
+def summary(scores):
+    mean = statistics.mean(score.reduction for score in scores)
+    total = 1 - sum(score.after for score in scores) / max(1, sum(score.before for score in scores))
+    facts = sum(score.kept for score in scores) / max(1, sum(score.facts for score in scores))
+    return f"{mean:6.1%} {total:6.1%} {facts:6.1%}"
+
+
+def replay(box, case, level):
+    """Through the real `shrink run`, with a stand-in for the program."""
+    program = case.argv[0]
+    stand_in = box.replay(
+        box.project / program if "/" in program else program, case.stdout, case.stderr, case.status
+    )
+    flags = [] if level == "standard" else ["--level", level]
+    done = box.shrink("run", *flags, "--", *case.argv, text=False)
+    stand_in.unlink()
+    return (done.stdout, done.stderr), done.returncode
+
+
+def print_table(title, scores, columns):
+    print(f"\n{title}\n{'':14}" + "".join(f"{column:>20}  " for column in columns))
+    print(f"{'family':8}{'cases':>6}" + f"{'mean  total  facts':>20}  " * len(columns))
+    for family in [*sorted({name.split("/")[0] for name in scores}), ""]:
+        rows = [row for name, row in scores.items() if not family or name.startswith(family + "/")]
+        cells = "".join(summary([row[column] for row in rows]) + "  " for column in columns)
+        print(f"{family or 'all':8}{len(rows):6}{cells}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("prefixes", nargs="*", default=[""], help="such as git or pytest/fail")
+    parser.add_argument("--level", choices=LEVELS)
+    parser.add_argument("--cases", action="store_true", help="print a line for each case")
+    parser.add_argument("--show", action="store_true", help="print each case's filtered output")
+    parser.add_argument("--run", action="store_true", help="replay through `shrink run`, not in this process")
+    options = parser.parse_args()
+    tokenizer = Tokenizer.from_file(hf_hub_download(TOKENIZER, "tokenizer.json"))
+
+    def tokens(streams):
+        texts = (stream.decode(errors="replace") for stream in streams)
+        return sum(len(tokenizer.encode(text, add_special_tokens=False)) for text in texts)
+
+    levels = [options.level] if options.level else LEVELS
+    compared, others = defaultdict(dict), defaultdict(dict)
+    with tempfile.TemporaryDirectory() as scratch:
+        box = Sandbox(scratch)
+        for case in (cases.load(name) for prefix in options.prefixes for name in cases.names(prefix)):
+            rival, raw = case.about.get("peers", {}).get(RIVAL), (case.stdout, case.stderr)
+            row, before = (compared if rival else others)[case.name], tokens(raw)
+            if rival:
+                row[RIVAL] = Score(before, rival["tokens"], len(case.facts), rival["facts_kept"])
+            for level in levels:
+                shown, status = replay(box, case, level) if options.run else (case.shrunk(level), case.status)
+                missing = case.missing_facts(*shown)
+                wrong = status != case.status or sum(map(len, shown)) > sum(map(len, raw))
+                score = row[level] = Score(
+                    before, tokens(shown), len(case.facts), len(case.facts) - len(missing), wrong
+                )
+                if level == (options.level or "standard") and (options.cases or options.show):
+                    lost = f"  LOST {missing}" if missing else ""
+                    print(
+                        f"{'### ' * options.show}{case.name:36}{before:7}{score.after:7}{score.reduction:6.0%}{lost}"
+                    )
+                    if options.show:
+                        print(b"".join(shown).decode(errors="replace"))
+    if compared:
+        print_table(
+            "Reduction in tokens and facts kept, on the cases also run through RTK",
+            compared,
+            [*levels, RIVAL],
+        )
+    if others:
+        print_table("On the other cases", others, levels)
+    rows = [*compared.values(), *others.values()]
+    print(
+        f"\nOutputs that grew or statuses that changed: {sum(row[level].wrong for row in rows for level in levels)}"
+    )
+
+
+if __name__ == "__main__":
+    main()

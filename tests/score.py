@@ -1,4 +1,4 @@
-"""Score the filters on the corpus: `python -m tests.score [PREFIX...]`. tests/corpus/README.md has the method."""
+"""Score the filters on the corpus, by the method in tests/corpus/README.md."""
 
 import argparse
 import statistics
@@ -90,9 +90,7 @@ def main():
                 )
                 if level == (options.level or "standard") and (options.cases or options.show):
                     lost = f"  LOST {missing}" if missing else ""
-                    print(
-                        f"{'### ' * options.show}{case.name:36}{before:7}{score.after:7}{score.reduction:6.0%}{lost}"
-                    )
+                    print(f"# {case.name:36}{before:7}{score.after:7}{score.reduction:6.0%}{lost}")
                     if options.show:
                         print(b"".join(shown).decode(errors="replace"))
     if compared:
@@ -104,9 +102,8 @@ def main():
     if others:
         print_table("On the other cases", others, levels)
     rows = [*compared.values(), *others.values()]
-    print(
-        f"\nOutputs that grew or statuses that changed: {sum(row[level].wrong for row in rows for level in levels)}"
-    )
+    wrong = sum(row[level].wrong for row in rows for level in levels)
+    print(f"\nOutputs that grew or statuses that changed: {wrong}")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from __future__ import annotations
 from shrink.cli import hot
 from shrink.engine import process
 
-_OPTIONS = ("--exit", "--level", "--filter", "--host", "--reader")
+_OPTIONS = ("--exit", "--level", "--filter", "--host", "--reader", "--tied")  # the last two as for `run`
 
 
 def main(arguments: list[str]) -> int:

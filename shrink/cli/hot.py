@@ -67,13 +67,13 @@ def current_snapshot(folder: str | None = None) -> Snapshot | None:
         return None
 
 
-def decide_for(snapshot: Snapshot, argv: list[str], host: str = "", **options: Any) -> Decision:
+def decide_for(snapshot: Snapshot, argv: list[str], host: str = "", folder: str | None = None, **options: Any) -> Decision:
     """`decide`, and then stand aside if a rival is active where the command runs."""
     decision = decide(snapshot, argv, **options)
     if decision.wrapped:
         from shrink.engine import rivals
 
-        decision = rivals.consider(snapshot, decision, host, _find_rivals)
+        decision = rivals.consider(snapshot, decision, host, _find_rivals, folder)
     log.debug("decided", outcome=decision.outcome, rule=decision.rule, detail=decision.detail)
     return decision
 

@@ -31,6 +31,7 @@ class Decision:
         self.filter: str = rule["filter"] if rule else ""
         self.level: str = rule["level"] if rule else "off"
         self.argv: list[str] = []  # the command as its filter sees it
+        self.rival = ""  # a rival that is active too, under `conflicts.action = "warn"`
         self.notes: list[str] = []  # what the caller should be told, such as a flag that a lock overrode
 
     @property
@@ -178,6 +179,7 @@ def _lock_on(snapshot: Snapshot, key: str, rule: Table | None) -> str | None:
     binding = ["rules", "level"] if key == "level" else ["rules", "filters"]
     if rule:
         binding += [f"rules.{rule['name']}", f"rules.{rule['name']}.{key}"]
+        binding += [f"filters.{rule['filter']}"] if key == "filter" else []
     for name in binding:
         if name in snapshot.locks:
             return f"{name} is locked by {snapshot.locks[name]}"

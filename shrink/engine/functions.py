@@ -17,7 +17,7 @@ SHELLS = ("bash", "zsh", "fish")
 # A function by one of these names would replace the shell's own command with a program.
 _SHELL_WORDS = (
     "alias and argparse begin bg bind break builtin case cd command contains continue coproc count declare "
-    "disown do done echo elif else emulate end esac eval exec exit export false fc fg fi for foreach function "
+    "disown do done echo elif else emulate end esac eval exec exit export false fc fg fi for function "
     "functions getopts hash help history if in jobs kill let local math noglob not or path popd print printf "
     "pushd pwd read readonly repeat return select set setopt shift shopt shrink source status string switch "
     "test then time times trap true type typeset ulimit umask unalias unset until wait whence which while "
@@ -50,7 +50,7 @@ def render(shell: str, snapshot: Snapshot, path: str = "") -> str:
     settings: dict[str, str | list[str]] = {
         "python": python,
         "launcher": script,
-        "command": command if os.path.exists(command) else script,
+        "command": command if os.path.exists(command) else python,
         "names": f" {' '.join(names(snapshot))} ",
         "folders": [
             folder.rstrip("/") for folder in spelled_in if _is_plain(folder, "/") and folder[0] != "-"
@@ -86,6 +86,12 @@ def write(snapshot: Snapshot, folder: str, mode: int = 0o644) -> None:
     for shell in SHELLS:
         path = os.path.join(folder, f"functions.{shell}")
         folders.replace_file(path, os.fsencode(render(shell, snapshot, path)), mode)
+    # The start-up guards look for this file, since they cannot read the policy.
+    always = os.path.join(folder, "always")
+    if snapshot.settings.get("shell", {}).get("activate") == "always":
+        folders.replace_file(always, b"", mode)
+    else:
+        folders.remove(always)
 
 
 def refresh_installed(snapshot: Snapshot) -> None:

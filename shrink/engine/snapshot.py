@@ -92,7 +92,7 @@ def pack(policy: Table) -> Table:
 
 
 class Snapshot:
-    """A packed policy. When `error` is set ("FILE: cause"), only `names` and `sources` are too, and commands run raw."""
+    """A packed policy. A broken one has only `error` ("FILE: cause"), `names` and `sources`."""
 
     def __init__(self, data: Table) -> None:
         self._data = data

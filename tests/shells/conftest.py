@@ -1,0 +1,1 @@
+from tests.shells.harness import machine  # noqa: F401

@@ -1,4 +1,4 @@
-"""pytest names a failure up to three times: as it runs, over its report and in the summary. Once is enough."""
+"""pytest names a failure as it runs, over its report and in the summary. Once is enough."""
 
 from __future__ import annotations
 

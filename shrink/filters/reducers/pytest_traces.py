@@ -6,7 +6,7 @@ import re
 
 from shrink.filters.job import Job
 from shrink.filters.reducers.failures import DETAIL, OWN, TRACE, Failure
-from shrink.filters.reducers.stacks import counted, is_pointer, is_python_library
+from shrink.filters.reducers.stacks import counted, is_idle_pointer, is_python_library
 
 _PLACE = re.compile(r"([^ :>][^:]{0,400}:\d+):(?: (in [\w<>. ]+|[\w.]+)?)?")
 _ARGUMENTS = re.compile(r"\w+ = ")
@@ -74,7 +74,7 @@ def _without_noise(lines: list[str]) -> list[str]:
     kept = []
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
         spacer = line.rstrip() == "E" and following[1:].lstrip().startswith(_EXPLANATIONS)
-        if line.strip("_ ") and not (spacer or is_pointer(line) or _NOISE.fullmatch(line)):
+        if line.strip("_ ") and not (spacer or is_idle_pointer(line, following) or _NOISE.fullmatch(line)):
             kept.append(line)
         elif line.startswith("_ _ "):
             kept.append("")  # ends a frame

@@ -40,7 +40,13 @@ def reduce(text: str, job: Job) -> str:
         text = _without_finished_starts(text)
     text = _NOISE.drop(text)
     finished = re.search(rf"\n{_TOTALS}\n", "\n" + text) is not None
-    sections = _sections(split(_SUPERSEDED.drop(text) if finished else text))
+    if finished and ("= short test summary" in text or not re.search(r"\d (?:failed|error)", text)):
+        text = _SUPERSEDED.drop(text)
+    if 'File "' in text:  # a crash, an internal error or --tb=native
+        from shrink.filters.reducers import python_traces
+
+        text = join(python_traces.tighten(split(text), job))
+    sections = _sections(split(text))
     if any(name in ("FAILURES", "ERRORS") for name, _ in sections):
         from shrink.filters.reducers.pytest_report import reduce_failures
 

@@ -1,0 +1,105 @@
+"""Jest: passing files and tests go, and failures with one cause are folded, across files too."""
+
+from __future__ import annotations
+
+import re
+
+from shrink.filters.job import Job
+from shrink.filters.reducers import failures, js_traces
+from shrink.filters.reducers.failures import Failure
+from shrink.filters.reducers.noise import Noise
+from shrink.filters.reducers.text import join, split
+
+_FILE = r"(?:[^ \n]++ ){0,2}[^ \n]+\.[cm]?[jt]sx?(?: \([\d.]+ m?s(?:, [^\n)]+)?\))?"
+SIGNATURE = rf"^(?: ?(?:PASS|FAIL)  ?{_FILE}$|Test Suites: \d|-+\|[-|]+\nFile +\| % Stmts)"
+
+_NOISE = Noise(
+    rf" ?PASS  ?{_FILE}(?!\n  )",
+    r"Snapshots: +0 total|Time: +[\d.]+ m?s(?:, estimated \d+ s)?|Ran all test suites\.",
+)
+_REPRISE = "Summary of all failing tests"
+
+
+def reduce(text: str, job: Job) -> str:
+    if "✓" in text or "✕" in text:
+        text = _without_settled_tests(text)
+    lines = split(_NOISE.drop(text))
+    if "  ● " in text:
+        lines = _fold(lines, job)
+    else:
+        lines = js_traces.tighten(lines, job)
+    lines = failures.shorten_runs(lines, lambda line: " ○ skipped " in line, "skipped tests", job)
+    return join(js_traces.tighten_coverage(lines))
+
+
+def _without_settled_tests(text: str) -> str:
+    """In the list that --verbose prints under a file, a failure is settled once its report is here."""
+    reported = {title.rpartition(" › ")[2] for title in re.findall(r"\n  ● ([^\n]+)", text)}
+
+    def settle(failed: re.Match[str]) -> str:
+        return " ✓ " if re.sub(r" \(\d+ m?s\)$", "", failed[1]) in reported else failed[0]
+
+    def prune(tree: re.Match[str]) -> str:
+        return "\n" + js_traces.without_passed(re.sub(r" ✕ ([^\n]+)", settle, tree[0][1:]) + "\n", "✓")[:-1]
+
+    return re.sub(r"\n ?(?:PASS|FAIL) [^\n]*(?:\n  ++[^\n●][^\n]*)+", prune, "\n" + text)[1:]
+
+
+def _is_file(line: str) -> bool:
+    return line.startswith(("FAIL ", " FAIL ", "PASS ", " PASS "))
+
+
+def _is_title(line: str) -> bool:
+    return line.startswith("  ● ") and line != "  ● Console"
+
+
+def _ends(line: str) -> bool:
+    return _is_file(line) or line.startswith(("Test Suites: ", "  ● ", "  console.", " › ", "---", _REPRISE))
+
+
+def _fold(lines: list[str], job: Job) -> list[str]:
+    """Folding reorders reports, so each carries its file's line until they are in their new order."""
+    seen: set[tuple[str, ...]] = set()
+
+    def parse(title: list[str], body: list[str], job: Job) -> Failure:
+        report = (*title, *failures.trimmed(body))
+        if report in seen and _REPRISE in reprises:
+            return Failure([])
+        seen.add(report)
+        return js_traces.parse(title, body, job)
+
+    reprises = {line for line in lines if line == _REPRISE}
+    start = next((i for i, line in enumerate(lines) if _is_file(line)), len(lines))
+    folded: list[str] = []
+    for part in (lines[:start], _with_files(lines[start:])):
+        folded += failures.fold_reports(part, job, _title_size, _ends, parse, js_traces.tighten)
+    return _without_repeated_files(folded)
+
+
+def _with_files(lines: list[str]) -> list[str]:
+    named: list[str] = []
+    file = ""
+    for line in lines:
+        file = line if _is_file(line) else file
+        if _is_title(line):
+            while not named[-1]:
+                named.pop()
+            named += [] if named[-1] == file else [file]
+        named.append(line)
+    return named
+
+
+def _title_size(lines: list[str], i: int) -> int:
+    if _is_file(lines[i]) and i + 1 < len(lines) and _is_title(lines[i + 1]):
+        return 2
+    return int(_is_title(lines[i]))
+
+
+def _without_repeated_files(lines: list[str]) -> list[str]:
+    kept: list[str] = []
+    file = ""
+    for line in lines:
+        if line not in (file, _REPRISE) or not line:
+            kept.append(line)
+        file = line if _is_file(line) else file
+    return kept

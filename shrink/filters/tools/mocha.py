@@ -1,0 +1,48 @@
+"""Mocha: passing tests go, and failures with one cause are folded."""
+
+from __future__ import annotations
+
+import re
+
+from shrink.filters.job import Job
+from shrink.filters.reducers import failures, js_traces
+from shrink.filters.reducers.text import join, split
+
+# A tick alone could be any script's, so it takes three under a heading to recognise a later batch.
+SIGNATURE = r"^(?:  \d+ passing \(\d+m?[sm]\)$|  [^ \n][^\n]*(?:\n    ✔ [^\n]*){3})"
+
+_NUMBER = re.compile(r" {2,}+(\d+)\) ")
+_LONGEST_TITLE = 10
+
+
+def reduce(text: str, job: Job) -> str:
+    failing = re.search(r"^  \d+ failing$", text, re.MULTILINE)
+    tree, reports = (text[: failing.start()], split(text[failing.start() :])) if failing else (text, [])
+    mark = "✔" if " ✔ " in tree else "✓"
+    reported = {_number(line) for i, line in enumerate(reports) if _title_size(reports, i)}
+    if reported:
+        tree = join([_settled(line, mark) if _number(line) in reported else line for line in split(tree)])
+    lines = js_traces.tighten(split(js_traces.without_passed(tree, mark)), job)
+    lines += failures.fold_reports(reports, job, _title_size, _ends, js_traces.parse, js_traces.tighten)
+    return join(js_traces.tighten_coverage(lines))
+
+
+def _number(line: str) -> str:
+    numbered = _NUMBER.match(line)
+    return numbered[1] if numbered else ""
+
+
+def _settled(line: str, mark: str) -> str:
+    return f"{line[: len(line) - len(line.lstrip())]}{mark} "
+
+
+def _title_size(lines: list[str], i: int) -> int:
+    """A title is the numbered suite, then a line for each level down to the test, which ends in a colon."""
+    if lines[i].startswith("   ") or not _number(lines[i]):
+        return 0
+    title = lines[i : i + _LONGEST_TITLE]
+    return next((size for size, line in enumerate(title, 1) if line.endswith(":")), 0)
+
+
+def _ends(line: str) -> bool:
+    return line.startswith(("-----", "npm ", "error Command failed", " ELIFECYCLE", "make"))

@@ -1,0 +1,26 @@
+"""Any Python program: only its tracebacks and unittest reports change."""
+
+from __future__ import annotations
+
+from shrink.filters.job import Job
+from shrink.filters.reducers.text import join, split
+
+EXACT = True
+SIGNATURE = r'^[ |]++File "[^"\n]+", line \d+,? in '
+
+
+def reduce(text: str, job: Job) -> str:
+    if not job.standard:
+        return text
+    if "-" * 70 + "\n" in text or ") ... ok\n" in text:
+        import re
+
+        from shrink.filters.tools import unittest
+
+        if re.search(unittest.SIGNATURE, text, re.MULTILINE):
+            return unittest.reduce(text, job)
+    if '  File "' not in text:
+        return text
+    from shrink.filters.reducers import python_traces
+
+    return join(python_traces.tighten(split(text), job))

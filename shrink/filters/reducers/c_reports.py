@@ -1,0 +1,124 @@
+"""The bulk in a C or C++ compiler's output: library overloads, template frames and a header's repeats."""
+
+from __future__ import annotations
+
+import re
+from itertools import groupby
+
+from shrink.filters.job import Job
+from shrink.filters.reducers.diagnostics import Diagnostic, Item
+
+_INCLUDED = "In file included from "
+_INCLUDE_CHAIN = r"(?m)^In file included from \S+[,:]\n(?:(?:In file included| {16}) from \S+[,:]\n)*"
+_LIBRARY_FOLDERS = ("/usr/include/", "/usr/lib/", "/include/c++/", ".sdk/", "/lib/gcc/")
+_SOURCE_FILES = (".c", ".cc", ".cpp", ".cxx", ".m", ".mm")
+_CANDIDATES_SHOWN = 3
+_LIBRARY = "lines of library overloads and templates"
+_REPEAT = "lines that repeat a header's diagnostics"
+
+
+def shorten_includes(text: str) -> str:
+    """Keep the project's own files in each chain of includes, on one line."""
+    return re.sub(_INCLUDE_CHAIN, _own_includes, text) if _INCLUDED in text else text
+
+
+def _own_includes(chain: re.Match[str]) -> str:
+    places = [line.rpartition(" ")[2][:-1] for line in chain[0].splitlines()]
+    own = [place for place in places if not _in_library(place)]
+    return f"{_INCLUDED}{', '.join(own)}:\n" if own else ""
+
+
+def cut_bulk(items: list[Item], job: Job) -> list[Item]:
+    kept: list[Item] = []
+    for reason, group in groupby(_judged(_reports(items), job), lambda pair: pair[1]):
+        run = [item for item, _ in group]
+        lines = _lines(run) if reason else []
+        replacement = job.cut(lines, f"{len(lines)} {reason}") if reason else lines
+        kept += run if replacement is lines else replacement
+    return kept
+
+
+def _reports(items: list[Item]) -> list[list[Item]]:
+    """Each error or warning with the lines that lead up to it and its notes. An unknown line stands alone."""
+    reports: list[list[Item]] = []
+    leading: list[Item] = []
+    for item in items:
+        if _leads_up(item):
+            leading.append(item)
+            continue
+        if isinstance(item, str):
+            reports += [leading, [item]] if leading else [[item]]
+        elif item.message.startswith("note: ") and reports and isinstance(reports[-1][-1], Diagnostic):
+            reports[-1] += [*leading, item]
+        else:
+            reports.append([*leading, item])
+        leading = []
+    return [*reports, leading] if leading else reports
+
+
+def _leads_up(item: Item) -> bool:
+    if isinstance(item, Diagnostic):
+        return item.message.startswith("  ")  # "  required from ..."
+    return item.endswith(":") and (item.startswith(_INCLUDED) or ": In " in item)
+
+
+def _judged(reports: list[list[Item]], job: Job) -> list[tuple[Item, str]]:
+    """Every item, with the reason to cut it if there is one."""
+    judged: list[tuple[Item, str]] = []
+    seen: set[object] = set()
+    repeated_from = None  # where in `judged` the latest repeats began
+    for report in reports:
+        main = next((item for item in report if isinstance(item, Diagnostic) and not _leads_up(item)), None)
+        if main is None:
+            judged += [(item, "") for item in report]
+            repeated_from = None
+            continue
+        content = tuple(_lines([item for item in report if isinstance(item, Diagnostic)]))
+        complete = job.status is not None or report is not reports[-1]
+        if content in seen and complete and _in_header(main):
+            repeated_from = len(judged) if repeated_from is None or report[0] is not main else repeated_from
+            judged += [(item, _REPEAT) for item in report]
+            continue
+        if repeated_from is not None and report[0] is main and _in_header(main):
+            # This one is new, and relies on the "In function" line of those before it.
+            judged[repeated_from:] = [(item, "") for item, _ in judged[repeated_from:]]
+        judged += zip(report, _library_parts(report, main, main.message in seen), strict=True)
+        seen.update((content, main.message))
+        repeated_from = None
+    return judged
+
+
+def _library_parts(report: list[Item], main: Diagnostic, said_before: bool) -> list[str]:
+    # The library has dozens of each operator, none of them for the project's types.
+    about_operator = "no match for " in main.message or "invalid operands" in main.message
+    allowed = 0 if about_operator else _CANDIDATES_SHOWN
+    cuts: list[bool] = []
+    in_cut_candidate = False
+    for item in report:
+        if isinstance(item, str):
+            cuts.append(said_before and _in_library(item.partition(": ")[0]))
+        elif item.message.startswith("note: candidate"):
+            allowed -= _in_library(item.path)
+            in_cut_candidate = _in_library(item.path) and allowed < 0
+            if in_cut_candidate and cuts and str(report[len(cuts) - 1]).startswith(_INCLUDED):
+                cuts[-1] = True
+            cuts.append(in_cut_candidate)
+        elif item.message.startswith("note:  "):  # why the candidate above failed
+            cuts.append(in_cut_candidate)
+        else:
+            cuts.append(item.message.startswith(("  ", "note: in instantiation")) and _in_library(item.path))
+    return [_LIBRARY if cut else "" for cut in cuts]
+
+
+def _in_header(diagnostic: Diagnostic) -> bool:
+    return diagnostic.message.startswith(("error: ", "warning: ")) and not diagnostic.path.endswith(
+        _SOURCE_FILES
+    )
+
+
+def _in_library(path: str) -> bool:
+    return any(folder in path for folder in _LIBRARY_FOLDERS)
+
+
+def _lines(items: list[Item]) -> list[str]:
+    return [line for item in items for line in ([item] if isinstance(item, str) else item.lines())]

@@ -1,0 +1,69 @@
+"""The compiler commands that a build echoes, and the folders that it says it runs them in."""
+
+from __future__ import annotations
+
+import re
+
+from shrink.filters.job import Job
+from shrink.filters.reducers.text import join, split
+
+_COMPILER = (
+    r"(?:(?:ccache|sccache|libtool: (?:compile|link):) {1,2})?(?:[\w./+-]{0,200}[/-])?"
+    r"(?:(?:g?cc|[gc]\+\+|clang(?:\+\+)?)(?:-\d{1,2})? (?=[^\n]{0,20000}?(?<= )-[co] )"
+    r"|ar -?[rcqsuD]{1,5} |ranlib \S+\.a(?=\n))"
+)
+_FOLDER = r"g?make(?:\[\d{1,3}\])?: (?:Entering|Leaving) directory ['`]"
+_RUN = rf"\n(?:(?:{_COMPILER}|{_FOLDER})[^\n]*+\n)++"
+_FAILED_TARGET = r"\*\*\* \[(?:[^\n\]]{0,500}: )?([^\s\]]{1,500})\] "
+
+
+def cut_commands(text: str, job: Job) -> str:
+    """Count the commands instead of listing them, but keep any that failed or may have."""
+    failed = set(re.findall(_FAILED_TARGET, text)) if "*** [" in text else set()
+    return re.sub(_RUN, lambda run: "\n" + join(_fold(split(run[0][1:]), failed, job)), "\n" + text)[1:]
+
+
+def _fold(lines: list[str], failed: set[str], job: Job) -> list[str]:
+    commands = [i for i, line in enumerate(lines) if not line.startswith(("make", "gmake"))]
+    wanted = {i for i in commands if _output(lines[i]) in failed} if failed else set()
+    if job.status != 0:
+        wanted.update(commands[-1:])
+    # Diagnostics that went to the other stream may be relative to any folder in which a command ran.
+    folders = _folders_around(lines, set(commands) if job.stream == "stdout" else wanted)
+    unwanted = [i for i in commands if i not in wanted]
+    if not unwanted:
+        return [lines[i] for i in sorted(wanted | folders)]
+    everything = [lines[i] for i in sorted(_folders_around(lines, set(commands)).union(commands))]
+    kept = sorted(wanted | folders)
+    folded = job.cut(everything, _summary([lines[i] for i in unwanted]), [lines[i] for i in kept])
+    if folded is not everything:
+        folded.insert(sum(i < unwanted[0] for i in kept), folded.pop())
+    return folded
+
+
+def _folders_around(lines: list[str], wanted: set[int]) -> set[int]:
+    """The folder lines to keep: all but the pairs that enclose none of the `wanted` lines."""
+    kept: set[int] = set()
+    entered: list[int] = []
+    latest_wanted = -1
+    for i, line in enumerate(lines):
+        if i in wanted:
+            latest_wanted = i
+        elif line.startswith(("make", "gmake")):
+            kept.add(i)
+            if ": Entering " in line:
+                entered.append(i)
+            elif entered and lines[entered[-1]] == line.replace(": Leaving ", ": Entering ", 1):
+                start = entered.pop()
+                kept -= {start, i} if latest_wanted < start else set()
+    return kept
+
+
+def _summary(commands: list[str]) -> str:
+    linked = [output for line in commands if " -c " not in line and (output := _output(line))]
+    summary = f"{len(commands)} compiler command{'s' * (len(commands) > 1)}"
+    return f"{summary}, linking {', '.join(linked)}" if 0 < len(linked) <= 5 else summary
+
+
+def _output(command: str) -> str:
+    return command.partition(" -o ")[2].lstrip().partition(" ")[0]

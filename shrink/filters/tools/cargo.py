@@ -1,0 +1,49 @@
+"""cargo build, check and clippy: rustc's diagnostics with their labels and help, and no progress."""
+
+from __future__ import annotations
+
+import re
+
+from shrink.filters.job import Job
+from shrink.filters.reducers.diagnostic_layout import write
+from shrink.filters.reducers.diagnostics import PATH, PLACE, Diagnostic, only_diagnostics, read, read_arrows
+from shrink.filters.reducers.excerpts import tighten
+from shrink.filters.reducers.noise import Noise
+
+SIGNATURE = r"^ {1,12}(?:(?:Compiling|Checking) [\w-]{1,100} v\d|--> [^:\n]{1,500}\.rs:\d)"
+_NOISE = Noise(
+    r" {1,7}(?:Compiling|Checking|Downloaded|Documenting|Fresh) [\w-]+ v\d[\w.+-]*(?: \([^\n]*\))?",
+    r" Downloading crates \.\.\.",
+    r"  Downloaded \d+ crates? \([^\n]{1,40}\) in [\d.ms ]{1,20}(?:\(largest was [^\n]{1,200}\))?",
+    r"    Updating (?:crates\.io|`[^`\n]+`) index",
+    r"Some errors have detailed explanations: [E\d, .]+",
+    r"For more information about (?:an|this) error, try `rustc --explain E\d+`\.",
+)
+_SEVERITY = r"(?:error|warning)(?:\[\w+\])?: "
+_SHORT_HEAD = rf"{PATH}(?<=\.rs):{PLACE}: (?P<message>{_SEVERITY}.*)"
+# Remarks that say no more than which lint this is.
+_LINT_NAME = (
+    r" +(?:= note: `#\[(?:warn|deny)\(([\w:]+)\)\]`(?: \(part of `[^`]+`\))? on by default"
+    r"|= help: to override `-[DW] [\w:-]+` add `#\[allow\(([\w:]+)\)\]`"
+    r"|= help: for further information visit https://rust-lang\.github\.io/rust-clippy/[^#\s]+#(\w+))"
+)
+
+
+def reduce(text: str, job: Job) -> str:
+    text = _NOISE.drop(text)
+    if " --> " in text:
+        items = read_arrows(text, job, _SEVERITY)
+        for each in only_diagnostics(items):
+            _name_lint(each)
+            each.body = tighten(each.body, each.line)
+        return write(items, job)
+    return write(read(text, job, _SHORT_HEAD), job) if ".rs:" in text else text
+
+
+def _name_lint(diagnostic: Diagnostic) -> None:
+    match_remark = re.compile(_LINT_NAME).fullmatch
+    remarks = {line: found for line in diagnostic.body if (found := match_remark(line))}
+    names = dict.fromkeys(found[1] or found[2] or "clippy::" + found[3] for found in remarks.values())
+    if names:
+        diagnostic.message += f" [{', '.join(names)}]"
+        diagnostic.body = [line for line in diagnostic.body if line not in remarks]

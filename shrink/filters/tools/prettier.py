@@ -1,0 +1,31 @@
+"""Prettier's --check and --write: the files that need or got a change."""
+
+from __future__ import annotations
+
+import re
+
+from shrink.filters.job import Job
+from shrink.filters.reducers.noise import Noise
+from shrink.filters.reducers.progress import gather
+from shrink.filters.reducers.text import join, split
+
+SIGNATURE = (
+    r"^Checking formatting\.\.\.$|^\[warn\] Code style issues found |^\S{1,500} \d{1,9}ms \(unchanged\)$"
+)
+_NOISE = Noise(r"Checking formatting\.\.\.")
+_UNCHANGED = r"\S+ \d{1,9}ms \(unchanged\)(?: \(cached\))?"
+
+
+def reduce(text: str, job: Job) -> str:
+    text = gather(_NOISE.drop(text), r"(\[warn\] )(\S+)")
+    if "ms (unchanged)" not in text:
+        return text
+    is_unchanged = re.compile(_UNCHANGED).fullmatch
+    lines = split(text)
+    found = [i for i, line in enumerate(lines) if is_unchanged(line)]
+    if not found:
+        return text
+    span = lines[found[0] : found[-1] + 1]
+    others = [line for line in span if not is_unchanged(line)]
+    lines[found[0] : found[-1] + 1] = job.cut(span, f"{len(found)} unchanged files", others)
+    return join(lines)

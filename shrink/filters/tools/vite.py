@@ -1,0 +1,27 @@
+"""vite build: the files and their sizes, warnings and errors, less its steps and its own frames."""
+
+from __future__ import annotations
+
+import re
+
+from shrink.filters.job import Job
+from shrink.filters.reducers.noise import Noise
+from shrink.filters.reducers.progress import cut_runs
+
+SIGNATURE = r"^vite v\d[\w.-]{1,40} building |^error during build:$"
+_NOISE = Noise(
+    r"vite v\d[\w.-]{1,40} building (?:client environment )?for production\.\.\.",
+    r"(?:transforming|rendering chunks|computing gzip size)\.\.\.",
+    r"✓ \d+ modules transformed\.",
+)
+_BUNDLER_FRAME = Noise(
+    r" {4,8}at (?:[^(\n]{1,200} \()?(?:file://)?/[^\n]{0,500}/node_modules/\S{1,500}:\d+\)?"
+)
+_FILE_ROW = r"(?m)^(\S+) +([\d.,]+ kB)(?: │ (gzip:) +([\d.,]+ kB))?(?: │ (map:) +([\d.,]+ kB))?$"
+
+
+def reduce(text: str, job: Job) -> str:
+    text = _NOISE.drop(text).replace("\n\n✓ built in ", "\n✓ built in ")
+    if " kB" in text:
+        text = re.sub(_FILE_ROW, lambda row: " ".join(filter(None, row.groups())), text)
+    return cut_runs(text, _BUNDLER_FRAME, "library frames", job) if "/node_modules/" in text else text

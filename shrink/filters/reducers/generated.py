@@ -19,6 +19,9 @@ _NAME = (
     r'|"?(@?[^@" ]+)@[^:]*(?::[^:]+)?:'
 )
 _VERSION = r'"?version"?(?: *=|:)? "?([^" ,]+)"?,?'
+_SOURCE = (
+    r'(?:resolved|source|registry|tarball|remote|git)"?(?: =|:)? "?[a-z+]{3,20}://(?:[^/@" ]+@)?([^/" ]+)'
+)
 _BOTH = (
     r"(\S+) (v[^ /]+)(?:/go\.mod)? h1:\S+|([\w.-]+) \((\d[^)]*)\)"
     r"|'?/?(@?[\w./-]+)@(\d[^:(' ]*)'?:(?: \{\})?|([\w.-]+)==(\S+)(?: \\)?"
@@ -42,7 +45,17 @@ def summarise(hunks: list[str], job: Job) -> list[str]:
     note = f"generated file, +{added} -{removed} lines"
     if len(changes) > _MOST_PACKAGES:
         note += f", {len(changes) - _MOST_PACKAGES} more packages"
-    return job.cut(hunks, note, changes[:_MOST_PACKAGES])
+    return job.cut(hunks, note, changes[:_MOST_PACKAGES] + _new_hosts(hunks))
+
+
+def _new_hosts(hunks: list[str]) -> list[str]:
+    """A package that moves to another server keeps its version, and a reviewer must still see it."""
+    added: set[str] = set()
+    known: set[str] = set()
+    for line in hunks:
+        if source := re.search(_SOURCE, line[:300]):
+            (added if line[0] == "+" else known).add(source[1])
+    return [f"downloads from {host}" for host in sorted(added - known)]
 
 
 def _versions(hunks: list[str]) -> dict[str, dict[str, list[str]]]:

@@ -52,6 +52,9 @@ def regroup(rows: list[Row], job: Job) -> list[str]:
     if not listings.too_long(shown, job):
         return shown
     hits = [(path, rest) for path, rest in rows if path and rest[0] == ":"]
+    if all(rest[1:].isdecimal() for _path, rest in hits):  # counts, as from `grep -c`, and not hits
+        found = [(path, rest) for path, rest in rows if not (path and rest == ":0")]
+        return job.cut(shown, f"{len(rows) - len(found)} files with a count of 0", _grouped(found))
     others = [rest for path, rest in rows if not path and rest != "--"]
     clipped = _grouped([(path, _clip(rest)) for path, rest in hits])
     if not listings.too_long(clipped, job):
@@ -59,10 +62,15 @@ def regroup(rows: list[Row], job: Job) -> list[str]:
         context = sum(bool(path) for path, _rest in rows) - len(hits)
         went = [f"{context} lines of context"] * bool(context) + [f"the ends of {wide} lines"] * bool(wide)
         return job.cut(shown, " and ".join(went), clipped + others) if went else shown
+    return _summarised(shown, hits, others, job)
+
+
+def _summarised(shown: list[str], hits: list[Row], others: list[str], job: Job) -> list[str]:
     counts = Counter(path for path, _rest in hits)
     samples = _samples(hits)
-    note = f"{len(hits) - len(samples)} of {len(hits)} matching lines in {len(counts)} files"
-    summary = ["Matching lines, counted:", *_counts(counts), "Some of them:", *_grouped(samples), *others]
+    note = f"{len(hits) - len(samples)} of {len(hits)} hits in {len(counts)} files"
+    heading = "Hits, counted:" if job.first else "Further hits, counted:"
+    summary = [heading, *_counts(counts), "Some of them:", *_grouped(samples), *others]
     return job.cut(shown, note, summary)
 
 

@@ -45,7 +45,7 @@ class _Record:
 
 def fold(text: str, job: Job, surely_a_log: bool = True) -> str:
     """Unless it is `surely_a_log`, a line with a time might be data: it also needs a routine level."""
-    if not job.may_cut:
+    if not job.may_cut or not (surely_a_log or _may_be_a_log(text)):
         return text
     records = _records(split(text), surely_a_log)
     spare: set[_Record] = set()
@@ -56,6 +56,10 @@ def fold(text: str, job: Job, surely_a_log: bool = True) -> str:
             totals[group[0]] = len(group)
     spare.difference_update(records[-_LAST_RECORDS:])
     return join(_without(records, spare, totals, job)) if spare else text
+
+
+def _may_be_a_log(text: str) -> bool:
+    return "\n[" in text or "\n(" in text or any(level in text for level in _ROUTINE_LEVELS)
 
 
 def _records(lines: list[str], surely_a_log: bool) -> list[_Record]:

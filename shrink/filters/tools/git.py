@@ -10,7 +10,7 @@ from shrink.filters.reducers import diffs
 from shrink.filters.reducers.noise import Noise
 from shrink.filters.reducers.paths import by_folder, spaced
 from shrink.filters.reducers.text import join, split
-from shrink.filters.tools import git_status
+from shrink.filters.tools import auto, git_status
 
 _AMOUNT = r"[\d.]+ (?:bytes|[KMG]iB)"
 _PROGRESS = Noise(
@@ -48,6 +48,8 @@ _MOST_PATHS_IN_A_ROW = 8
 
 
 def reduce(text: str, job: Job) -> str:
+    if "commit" in job.argv or "push" in job.argv:  # their hooks run linters and tests
+        text = auto.reduce(text, job)
     if any(sign in text for sign in ("objects", "remote:", "hint:", "Rebasing", "%")):
         text = _PROGRESS.drop(text)
     lines = [_ref(line) if " -> " in line else line for line in split(text) if not _is_stock_advice(line)]

@@ -52,8 +52,19 @@ def _is_hint(line: str) -> bool:
 def _add_sentence(shown: list[str], line: str) -> None:
     if line.startswith(_TRACKING) and shown and shown[-1].startswith("On branch "):
         shown[-1] += ", " + line.removeprefix(_TRACKING).removesuffix(".")
+    elif diverged := _divergence(shown[-1] if shown else "", line):
+        shown[-1] = diverged
     else:
         shown.append(_HEADINGS.get(line) or _CLOSING_HINTS.get(line, line))
+
+
+def _divergence(first: str, second: str) -> str:
+    """Git's two lines about diverged branches, as one."""
+    counts = second.removeprefix("and have ").removesuffix(" different commits each, respectively.")
+    ahead, _, behind = counts.partition(" and ")
+    if first.endswith(" have diverged,") and ahead.isdigit() and behind.isdigit():
+        return f"{first[:-1]}: {ahead} ahead, {behind} behind"
+    return ""
 
 
 def _entries(entries: list[str], heading: str) -> list[str]:

@@ -16,6 +16,7 @@ _LONG = (
     r"([A-Z][a-z]{2} [ \d]\d [ \d]\d[:\d]\d\d|\d{4}-\d\d-\d\d \d\d:\d\d(?::[\d.]+ [+-]\d{4})?) (.+)"
 )
 _FEWEST_ENTRIES = 3
+_END_ROWS = 15
 
 
 class _Entry:
@@ -40,7 +41,14 @@ def reduce(text: str, job: Job) -> str:
     entries = _entries(lines)
     shown = _long_format(lines, entries) if entries else _short_format(lines)
     if listings.too_long(shown, job):
-        paths, others = _paths(lines, entries)
+        paths, others = _paths(lines, entries, "" if job.first else ".../")
+        if entries:  # a listing sorted by time or size has its answer at one end
+            others = [
+                *shown[:_END_ROWS],
+                "...",
+                *filter(lambda line: line not in others, shown[-_END_ROWS:]),
+                *others,
+            ]
         shown = listings.summarised(shown, paths, others, job)
     return join(shown)
 
@@ -78,20 +86,31 @@ def _is_total(line: str) -> bool:
 def _short_format(lines: list[str]) -> list[str]:
     """Join the names under a heading, unless a space in any line would blur where each one ends."""
     shown: list[str] = []
+    parents: list[str] = []
     for filled, run in groupby(lines, bool):
-        section = list(run)
-        headed = section[0].endswith(":") and all(line.split() == [line] for line in section)
-        if headed:
-            shown.append(" ".join(section))
+        heading, *names = run
+        if heading.endswith(":") and all(line.split() == [line] for line in (heading, *names)):
+            shown.append(" ".join([_nested(heading[:-1], parents) + ":", *names]))
         elif filled:
-            shown += [""] * bool(shown) + section + [""]
+            shown += [""] * bool(shown and shown[-1]) + [heading, *names, ""]
+            parents.clear()
     return shown[:-1] if shown[-1:] == [""] else shown
 
 
-def _paths(lines: list[str], entries: dict[str, _Entry]) -> tuple[list[str], list[str]]:
+def _nested(folder: str, parents: list[str]) -> str:
+    """The folder's name, indented below the nearest of `parents` that holds it. It becomes one of them."""
+    while parents and not (folder.startswith(parents[-1]) and folder != parents[-1]):
+        parents.pop()
+    name = "  " * len(parents) + folder[len(parents[-1]) :] if parents else folder
+    parents.append(folder.removesuffix("/") + "/")
+    return name
+
+
+def _paths(lines: list[str], entries: dict[str, _Entry], folder: str) -> tuple[list[str], list[str]]:
+    """The paths, and the other lines. `folder` holds the names that come before any heading."""
     paths: list[str] = []
     others: list[str] = []
-    folder = previous = ""
+    previous = ""
     for line in lines:
         if line.endswith(":") and not previous:
             folder = line[:-1].rstrip("/") + "/"

@@ -10,7 +10,7 @@ from shrink.filters.reducers.text import join, split, strip_colour
 
 EXACT = True
 
-_BRANCH = re.compile(r"((?:[│| ][ \xa0]{2} )*+)(?:[├└]──|[|`]--) (.+)")
+_BRANCH = re.compile(r"((?:[│| ][ \xa0]{2} )*+)(?:[├└]──|[|`]--) (.{1,4400})")
 
 
 def reduce(text: str, job: Job) -> str:

@@ -1,0 +1,75 @@
+import shlex
+
+import pytest
+
+from tests import cases
+
+
+def shown(name):
+    return cases.load(name).shrunk()[0].decode()
+
+
+def filtered(command, lines):
+    return cases.shrunk(command.split(), "".join(line + "\n" for line in lines).encode())[0].decode()
+
+
+@pytest.mark.parametrize(
+    "name", ["files/find-py", "files/find-modules", "files/bfs", "files/fd", "search/grep-files"]
+)
+def test_every_path_can_be_rebuilt_in_order(name):
+    paths = []
+    for line in shown(name).splitlines():
+        folder, grouped, names = line.partition("/: ")
+        paths += [f"{folder}/{each}" for each in shlex.split(names)] if grouped else [line]
+    assert paths == cases.load(name).stdout.decode().splitlines()
+    assert "/: " in shown(name)
+
+
+def test_a_huge_listing_counts_every_branch_and_still_names_the_small_ones():
+    vendored = [f"./node_modules/pkg{p}/lib/file{f}.js" for p in range(500) for f in range(8)]
+    text = filtered("find .", [*vendored, "find: './private': Permission denied", "./src/a.js", "./src/b.js"])
+    assert "[4000 in all: 4000 .js]\n./src/: a.js b.js\nfind: './private': Permission denied\n" in text
+    assert "[cut: 4002 paths summarised by folder]\n" in text
+    assert len(text) < 9000
+
+
+def test_the_long_format_shows_whatever_is_unusual():
+    lines = shown("files/ls-mixed").splitlines()
+    assert lines[0] == "[where not shown: -rw-r--r--, drwxr-xr-x, root:root, Dec 25 03:45]"
+    assert {"db/", "100 package.json", "-rw------- Mar 1 2024 71 settings.yaml", "-rwxr-xr-x 27 run.sh"} < {
+        *lines
+    }
+
+
+def test_a_huge_long_listing_keeps_the_details_at_both_ends():
+    rows = [f"-rw-r--r-- 1 dev dev {size} Dec 25 02:42 dump{size}.sql" for size in range(9000, 6000, -1)]
+    text = filtered("ls -lS", rows)
+    assert all(part in text for part in ("\n9000 dump9000.sql\n", "\n6001 dump6001.sql\n", "[3000 in all"))
+
+
+def test_dates_in_another_language_leave_the_listing_alone():
+    assert shown("files/ls-german").encode() == cases.load("files/ls-german").stdout
+
+
+def test_recursive_listings_nest_and_names_with_spaces_keep_their_lines():
+    assert shown("files/ls-spaces") == (
+        "docs:\nfield notes\nmarée.txt\n\ndocs/field notes:\nbrest pier.md\n\n"
+        "src: tide-model ui\n  tide-model: harmonics.js solar.js\n  ui: chart-2-d.js ports.js\n"
+    )
+
+
+def test_a_tree_keeps_its_depths():
+    assert "  common/\n    __init__.py audit.py errors.py settings.py\n  compose.yaml\n" in shown(
+        "files/tree"
+    )
+    assert "  docs/\n    field notes\n      brest pier.md\n    marée.txt\n" in shown("files/tree-ascii")
+
+
+def test_a_huge_tree_is_summarised_by_full_path():
+    drawing = ["data"]
+    for folder in ("├── raw", "└── clean"):
+        drawing += [folder, *(f"│   ├── sample{n}.csv" for n in range(1000))]
+    text = filtered("tree data", [*drawing, "", "2 directories, 2000 files"])
+    assert [line.split()[0] for line in text.splitlines()[:2]] == ["data/clean/:", "data/raw/:"]
+    assert text.count("[1000 in all: 1000 .csv]") == 2
+    assert "2 directories, 2000 files\n" in text

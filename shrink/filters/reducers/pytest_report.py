@@ -8,6 +8,7 @@ from shrink.filters.reducers import failures, pytest_traces
 Section = tuple[str, list[str]]
 
 _SUMMARY = "short test summary info"
+_NARROWEST = 40  # pytest pads a title to the terminal's width, which is never less
 _OUTCOMES = {"FAILURES": "FAILED", "ERRORS": "ERROR"}
 _SUMMARY_WORDS = ("FAILED ", "ERROR ", "SKIPPED ", "XFAIL ", "XPASS ", "PASSED ", "SUBFAIL", "RERUN ")
 
@@ -68,7 +69,8 @@ def _reports(body: list[str]) -> tuple[list[str], list[Section]]:
     reports: list[Section] = [("", [])]
     for line in body:
         title = line.strip("_")
-        if line[:1] == line[-1:] == "_" and title[:1] == title[-1:] == " " and title.strip("_ "):
+        ruled = len(line) >= _NARROWEST and line[0] == line[-1] == "_"
+        if ruled and title[:1] == title[-1:] == " " and title.strip("_ "):
             reports.append((f"_{title}_", []))
         else:
             reports[-1][1].append(line)

@@ -10,9 +10,41 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
 
-# Finding a clue costs far less than loading a filter, whose SIGNATURE then settles it. Filters apply in this order.
+# Finding a clue costs far less than loading a filter, whose SIGNATURE then settles it. Filters apply in this
+# order: test reports come last, because they drop the blank lines that end a compiler's diagnostics.
 CLUES = {
     "script_runner": ("\n> ", "yarn run v", "info Visit ", "npm error ", "npm ERR! "),
+    "pre_commit": ("...Passed", "...Failed", ")Skipped"),
+    "cmake": ("compiler identification", "-- Configuring "),
+    "make": (
+        "make: ",
+        "make[",
+        "%] ",
+        "] Building",
+        "] Compiling",
+        "] Linking",
+        "cc ",
+        "cc-",
+        "++ ",
+        "++-",
+        "clang",
+        "  CC ",
+        "  CXX ",
+    ),
+    "gcc": (": error: ", ": warning: ", ": note: ", ".c:", ".h:", ".cc:", "pp:"),
+    "cargo": (" Compiling ", " Checking ", ".rs:"),
+    "go": (".go:", "go: downloading "),
+    "javac": (".java:",),
+    "ruff": (".py:", ".pyi:", ".ipynb:", "Would reformat: "),
+    "flake8": (".py:",),
+    "mypy": (": error: ", ": note: "),
+    "pylint": ("*** Module ",),
+    "pyright": (" - error: ", " - warning: ", " - information: "),
+    "tsc": (" error TS",),
+    "eslint": ("  error  ", "  warning  "),
+    "prettier": ("Checking formatting", "[warn] ", " (unchanged)"),
+    "vite": ("vite v", "error during build:"),
+    "shellcheck": ("- SC", "^ SC"),
     "pytest": (
         "%]",
         " passed in ",
@@ -22,7 +54,7 @@ CLUES = {
         "= ERRORS",
         "= short test",
     ),
-    "unittest": ("\nRan ", ") ... ok", "=\nFAIL: ", "=\nERROR: "),
+    "unittest": ("-\nRan ", ") ... ok", "=\nFAIL: ", "=\nERROR: "),
     "traceback": ('  File "',),
     "jest": ("PASS ", "FAIL ", "Test Suites: ", "| % Stmts"),
     "vitest": (" RUN  v", " DEV  v", " Test Files ", "⎯", "\n ✓ ", "\n ❯ "),
@@ -34,12 +66,25 @@ CLUES = {
     "ctest": (" Test ", "% tests passed"),
     "rspec": (" example", "Failure/Error:"),
 }
+# Filters that already do another's work, which must not be done twice.
+_INCLUDES = {
+    "pre_commit": ("ruff", "flake8", "mypy", "pylint", "eslint", "shellcheck"),
+    "make": ("gcc",),
+    "cargo_test": ("cargo",),
+    "go_test": ("go",),
+    "pytest": ("traceback",),
+    "unittest": ("traceback",),
+    "jest": ("node_stack",),
+    "mocha": ("node_stack",),
+    "node_test": ("node_stack",),
+}
 _WINDOW = 16384
 _WINDOWS = 4
 
 
 def reduce(text: str, job: Job) -> str:
-    for name in recognise(text) or ["general"]:
+    tools = recognise(text)
+    for name in tools if set(tools) - {"script_runner"} else [*tools, "general"]:
         text = _load(name).reduce(text, job)
     return text
 
@@ -52,11 +97,13 @@ def recognise(text: str) -> list[str]:
         return []
     import re
 
-    return [name for name in suspects if re.search(_load(name).SIGNATURE, sample, re.MULTILINE)]
+    found = [name for name in suspects if re.search(_load(name).SIGNATURE, sample, re.MULTILINE)]
+    included = {other for name in found for other in _INCLUDES.get(name, ())}
+    return [name for name in found if name not in included]
 
 
 def _sample(text: str) -> str:
-    """Whole lines from the start, the middle and the end of a large batch. A tool missed is only left as it is."""
+    """Whole lines from a few places in a large batch. A tool that is missed is only left as it is."""
     if len(text) <= _WINDOW * _WINDOWS:
         return text
     starts = [(len(text) - _WINDOW) * step // (_WINDOWS - 1) for step in range(_WINDOWS)]

@@ -18,6 +18,8 @@ _NOISE = Noise(
     r"test [^\n]+ \.\.\. ok|running \d+ tests?|[.i]++ \d+/\d+|[.i]++(?=\ntest result: )",
     r"note: run with `RUST_BACKTRACE=1` environment variable to display a backtrace",
     r"note: Some details are omitted, run with `RUST_BACKTRACE=full` for a verbose backtrace\.",
+    r"    Finished (?:`\w+` profile|test|release) \[[\w +]+\] target\(s\) in [\d.ms ]+"
+    r"(?=\n(?:     Running |   Doc-))",
     r"all doctests ran in [\d.]+s; merged doctests compilation took [\d.]+s",
 )
 _NO_TESTS = Noise(r"test result: ok\. 0 passed; 0 failed(?:; \d+ filtered out)?")
@@ -49,7 +51,7 @@ def _between(lines: list[str], job: Job) -> list[str]:
 
 
 def _build(text: str, job: Job) -> str:
-    if not any(sign in text for sign in ("Compiling ", "Finished ", " --> ", "Download", "Updating ")):
+    if not any(sign in text for sign in ("Compiling ", "Checking ", ".rs:", "Download", "Updating ")):
         return text
     from shrink.filters.tools import cargo
 

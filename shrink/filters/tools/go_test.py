@@ -32,6 +32,10 @@ def reduce(text: str, job: Job) -> str:
         text = _AFTER_A_FAILURE.drop(text)
     elif re.search(r"(?m)^ok  \t[^\n\[]+$", text):
         text = _AFTER_A_PASS.drop(text)
+    if "go: downloading " in text or "\n# " in "\n" + text:
+        from shrink.filters.tools import go
+
+        text = go.reduce(text, job)
     lines = split(re.sub(_BRIEF_TIME, r"\1", text))
     if "oroutine " in text:
         from shrink.filters.reducers import go_traces

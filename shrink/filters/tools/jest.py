@@ -17,17 +17,16 @@ _NOISE = Noise(
     rf" ?PASS  ?{_FILE}(?!\n  )",
     r"Snapshots: +0 total|Time: +[\d.]+ m?s(?:, estimated \d+ s)?|Ran all test suites\.",
 )
+_PASSED_TREE = rf"\n ?PASS  ?{_FILE}(?:\n(  ++)(?:✓ [^\n]*+|[^\n:]++(?=\n\1  )))+\n(?=\n(?!  ))"
 _REPRISE = "Summary of all failing tests"
+_AFTER_REPORTS = ("Test Suites: ", "Snapshot Summary", "  ● ", "  console.", " › ", "---", _REPRISE)
 
 
 def reduce(text: str, job: Job) -> str:
     if "✓" in text or "✕" in text:
-        text = _without_settled_tests(text)
+        text = _without_settled_tests(re.sub(_PASSED_TREE, "", "\n" + text)[1:])
     lines = split(_NOISE.drop(text))
-    if "  ● " in text:
-        lines = _fold(lines, job)
-    else:
-        lines = js_traces.tighten(lines, job)
+    lines = _fold(lines, job) if "  ● " in text else js_traces.tighten(lines, job)
     lines = failures.shorten_runs(lines, lambda line: " ○ skipped " in line, "skipped tests", job)
     return join(js_traces.tighten_coverage(lines))
 
@@ -54,7 +53,7 @@ def _is_title(line: str) -> bool:
 
 
 def _ends(line: str) -> bool:
-    return _is_file(line) or line.startswith(("Test Suites: ", "  ● ", "  console.", " › ", "---", _REPRISE))
+    return _is_file(line) or line.startswith(_AFTER_REPORTS)
 
 
 def _fold(lines: list[str], job: Job) -> list[str]:
@@ -63,12 +62,12 @@ def _fold(lines: list[str], job: Job) -> list[str]:
 
     def parse(title: list[str], body: list[str], job: Job) -> Failure:
         report = (*title, *failures.trimmed(body))
-        if report in seen and _REPRISE in reprises:
+        if reprised and report in seen:
             return Failure([])
         seen.add(report)
         return js_traces.parse(title, body, job)
 
-    reprises = {line for line in lines if line == _REPRISE}
+    reprised = _REPRISE in lines  # with many files, every report is printed again at the end
     start = next((i for i, line in enumerate(lines) if _is_file(line)), len(lines))
     folded: list[str] = []
     for part in (lines[:start], _with_files(lines[start:])):

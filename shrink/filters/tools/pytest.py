@@ -32,6 +32,9 @@ _SUPERSEDED = Noise(
     rf"(?:[^ \n]++ )?[.sxXFER]++{_PERCENT}",
     r"(?:collecting \.\.\. )?collected [1-9]\d* items?|\d+ workers? \[\d+ items?\]",
 )
+_REPORTS = ("FAILURES", "ERRORS", "PASSES", "XFAILURES")
+_AFTER_REPORTS = ("XPASSES", "warnings summary", "short test summary", "slowest", "tests coverage")
+_NARROWEST = 40  # the least width that pytest pads a banner to
 _MOST_WARNING_TESTS = 3
 
 
@@ -69,15 +72,17 @@ def _without_finished_starts(text: str) -> str:
 def _sections(lines: list[str]) -> list[tuple[str, list[str]]]:
     """The report by its `=== name ===` banners. The totals, like the start, have no name."""
     sections: list[tuple[str, list[str]]] = [("", [])]
+    captured = False
     for line in lines:
         name, body = sections[-1]
         if line[:1] in "=0123456789" and re.fullmatch(_TOTALS, line):
             sections.append(("", [line.strip("= ")]))
-        elif line.startswith("===") and line.endswith("===") and _is_banner(line.strip("= "), name):
-            sections.append((line.strip("= "), []))
+        elif line[:1] in "=-" and (banner := _banner(line, captured and name in _REPORTS)):
+            sections.append((banner, []))
         elif line.startswith("!!!") and line.endswith("!!!") and line.strip("! "):
             sections.append(("", [f"! {line.strip('! ')} !"]))
-        elif name in ("FAILURES", "ERRORS", "PASSES", "XFAILURES"):
+        elif name in _REPORTS:
+            captured = " Captured " in line or (captured and not line.startswith("_" * 8))
             body.append(line)
         elif line.endswith("%]") and "::" in line and line[-6:-5] == "[":
             body.append(line[:-6].rstrip())
@@ -86,10 +91,13 @@ def _sections(lines: list[str]) -> list[tuple[str, list[str]]]:
     return sections
 
 
-def _is_banner(name: str, current: str) -> bool:
-    # A failing test's captured output may hold banners of its own.
-    known = ("FAILURES", "ERRORS", "PASSES", "XFAILURES", "XPASSES", "warnings sum", "short test", "slowest")
-    return bool(name) and (current not in known[:2] or name.startswith((*known, "tests coverage")))
+def _banner(line: str, captured: bool) -> str:
+    """The name of the section that this line starts. A test's captured output may hold banners of its own."""
+    if line.startswith("---") and " coverage: platform " in line:
+        return "coverage"
+    ruled = len(line) >= _NARROWEST and line.startswith("===") and line.endswith("===")
+    name = line.strip("= ") if ruled else ""
+    return name if not captured or name.startswith((*_REPORTS, *_AFTER_REPORTS)) else ""
 
 
 def _is_coverage_frame(line: str) -> bool:

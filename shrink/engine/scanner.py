@@ -31,6 +31,9 @@ class Command:
         # Empty when its output goes to the reader; else "piped", "redirected", "background" or "under sudo".
         self.obstacle = f"under {self.program}" if self.program in _BYPASSES else ""
         self.fed = False  # its input is a pipe, a file or a heredoc
+        # Empty when it runs once; "&&" when only after a success; "other" after `||`, `!` or `time`, in an
+        # `if` or a loop, or under two conditions.
+        self.condition = ""
         self.expands = any(word.expands for word in words)  # the program may get other words than `argv`
         self.substitutes = any(word.substitutes for word in words)  # a word runs a command
 
@@ -82,25 +85,35 @@ class _Parser:
         for command in self.commands[first:]:
             command.fed = True
 
+    def _make_conditional(self, first: int, condition: str) -> None:
+        for command in self.commands[first:]:
+            command.condition = "other" if command.condition else condition
+
     def _list(self) -> None:
         self._skip_newlines()
         while self._tokens.source not in _CLOSERS:
             first = len(self.commands)
-            self._pipeline()
-            while self._take("&&", "||"):
-                self._skip_newlines()
-                self._pipeline()
+            self._chain()
             if self._take("&"):
                 self._obstruct(first, "background")
             elif not self._take(";", "\n"):
                 return
             self._skip_newlines()
 
+    def _chain(self) -> None:
+        self._pipeline()
+        while (operator := self._tokens.operator) in ("&&", "||"):
+            first = len(self.commands)
+            self._tokens.advance()
+            self._skip_newlines()
+            self._pipeline()
+            self._make_conditional(first, "&&" if operator == "&&" else "other")
+
     def _pipeline(self) -> None:
-        while self._take("!", "time"):
-            if self._tokens.source.startswith("-"):
-                raise Unsure
-        first = len(self.commands)
+        first = start = len(self.commands)
+        prefixed = self._take("time") | self._take("!")
+        if prefixed and self._tokens.source.startswith(("-", "time")):
+            raise Unsure
         self._command()
         while self._take("|", "|&"):
             self._obstruct(first, "piped")
@@ -108,6 +121,8 @@ class _Parser:
             first = len(self.commands)
             self._command()
             self._feed(first)
+        if prefixed:
+            self._make_conditional(start, "other")
 
     def _command(self) -> None:
         first = len(self.commands)
@@ -126,7 +141,13 @@ class _Parser:
             self._block(")")
         elif self._take("{"):
             self._block("}")
-        elif self._take("if"):
+        else:
+            return self._control()
+        return True
+
+    def _control(self) -> bool:
+        first = len(self.commands)
+        if self._take("if"):
             self._conditional()
         elif self._take("while", "until"):
             self._block("do")
@@ -136,6 +157,7 @@ class _Parser:
             self._block("done")
         else:
             return False
+        self._make_conditional(first, "other")
         return True
 
     def _block(self, *closers: str) -> str:

@@ -1,0 +1,73 @@
+"""`shrink hook AGENT`: answer one of an agent's hook events. No output means no change.
+
+The status is always 0, because agents take others to mean that the call is blocked.
+"""
+
+from __future__ import annotations
+
+import os
+import select
+import sys
+import time
+
+from shrink import log
+from shrink.cli import hot
+from shrink.engine.decide import is_set
+from shrink.engine.snapshot import working_folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shrink.engine.decide import Decision
+    from shrink.engine.snapshot import Snapshot
+
+AGENTS = ("claude", "copilot", "opencode", "pi")
+_INPUT_SECONDS = 2
+_MOST_BYTES = 32 << 20
+
+
+def main(arguments: list[str]) -> int:
+    if len(arguments) != 1 or arguments[0] not in AGENTS:
+        log.tell(f"name one agent: {', '.join(AGENTS)} (see `shrink hook --help`)")
+        return 0
+    try:
+        event = _read_input()
+        if event and not is_set(os.environ.get("SHRINK_DISABLED", "")):
+            sys.stdout.write(answer(arguments[0], event))
+    except Exception as error:
+        log.debug("hook_failed", agent=arguments[0], error=repr(error))
+    return 0
+
+
+def _read_input() -> bytes:
+    """All of stdin, or nothing if it is too long or does not end in time."""
+    deadline, data = time.monotonic() + _INPUT_SECONDS, bytearray()
+    while (left := deadline - time.monotonic()) > 0 and len(data) <= _MOST_BYTES:
+        if select.select([0], [], [], left)[0]:
+            piece = os.read(0, 1 << 20)
+            if not piece:
+                return bytes(data)
+            data += piece
+    return b""
+
+
+def answer(agent: str, data: bytes) -> str:
+    import json
+
+    from shrink.hooks.results import Results
+
+    def judge(argv: list[str], folder: str) -> tuple[Snapshot, Decision] | None:
+        snapshot = hot.current_snapshot(folder)
+        if snapshot is None:
+            return None
+        if snapshot.error:
+            log.tell(f"{snapshot.error} (output is not filtered until this is fixed)")
+        decision = hot.decide_for(snapshot, argv, agent, folder)
+        return (snapshot, decision) if decision.wrapped else None
+
+    event = json.loads(data.decode("utf-8-sig"))
+    # The real path, as `shrink run` and `shrink recall` see it from inside.
+    folder = os.path.realpath(event["cwd"]) if event.get("cwd") else working_folder()
+    module = f"shrink.hooks.{agent}"
+    __import__(module)
+    reply = sys.modules[module].answer(event, Results(agent, folder, judge))
+    return "" if reply is None else json.dumps(reply) + "\n"

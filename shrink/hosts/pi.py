@@ -1,0 +1,59 @@
+"""Pi: an extension file that rewrites commands, or reduces results where a rewrite could mislead a gate."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from shrink.hooks import extensions
+from shrink.hosts.base import PROJECT, USER, Finding, Place, moved, present
+from shrink.hosts.edits import Edit, OwnFile
+from shrink.hosts.survey import Entry, Survey, dig, strings
+from shrink.hosts.trial import Trial
+
+NAME = "pi"
+SCOPES: tuple[str, ...] = (USER, PROJECT)
+_EVENTS = ("tool_call", "tool_result")
+
+
+def _user_folder() -> Path:
+    return moved("PI_CODING_AGENT_DIR", ".pi/agent")
+
+
+def _folder(place: Place) -> Path:
+    return place.root / ".pi" if place.scope == PROJECT else _user_folder()
+
+
+def detected() -> bool:
+    return present("pi", _user_folder())
+
+
+def edits(place: Place) -> list[Edit]:
+    return [OwnFile(_folder(place) / "extensions/shrink.ts", extensions.render(NAME, place.launcher))]
+
+
+def others(survey: Survey) -> Iterator[Entry]:
+    for folder in (_user_folder(), survey.root / ".pi"):
+        yield from survey.extensions(folder / "extensions", *_EVENTS)
+        path = folder / "settings.json"
+        settings = survey.table(path)
+        packages = settings.get("packages")
+        sources = [dig(each, "source") or each for each in packages] if isinstance(packages, list) else []
+        for name in strings(settings.get("extensions")) + strings(sources):
+            if not name.startswith(("builtin:", "+builtin:", "-", "!")):
+                yield Entry(path, name, "extension")
+        for prefix in strings([settings.get("shellCommandPrefix")]):
+            yield Entry(path, prefix)
+
+
+def obstacles(place: Place) -> Iterator[Finding]:
+    path = _folder(place) / "settings.json"
+    for pattern in strings(Survey(place.root).table(path).get("extensions")):
+        if pattern.startswith(("-", "!")) and pattern.endswith("shrink.ts"):
+            problem = f"the `extensions` setting turns shrink's extension off with {pattern!r}"
+            yield Finding(problem, "remove that entry", file=str(path))
+
+
+def probe(place: Place, trial: Trial) -> Iterator[Finding]:
+    line = trial.run([*place.launcher, "rewrite", "--host", NAME, trial.command])
+    yield from trial.judge(trial.run(["bash", "-c", line or trial.command]), "`shrink rewrite`")

@@ -33,14 +33,14 @@ def append(
         "{" + ",".join(f'"{key}":{_json(value)}' for key, value in zip(FIELDS, values, strict=True)) + "}\n"
     )
     try:
-        if _append_line(os.path.join(folder, f"{_day(now)}.jsonl"), line.encode()):
-            expire(folder, days)
+        _append_line(os.path.join(folder, f"{_day(now)}.jsonl"), line.encode())
+        expire(folder, days)
     except OSError:
         pass
 
 
-def _append_line(path: str, line: bytes) -> bool:
-    """Add a line in one write, which concurrent runs cannot interleave. Says whether it was the first."""
+def _append_line(path: str, line: bytes) -> None:
+    """Add a line in one write, which concurrent runs cannot interleave."""
     descriptor = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o600)
     try:
         size = os.fstat(descriptor).st_size
@@ -48,14 +48,16 @@ def _append_line(path: str, line: bytes) -> bool:
         os.write(descriptor, b"\n" + line if torn else line)
     finally:
         os.close(descriptor)
-    return size == 0
 
 
 def expire(folder: str, days: int) -> None:
+    """Replace each day whose records are all older than `days` with its totals."""
     oldest = _day(time.time() - days * 86400)
-    for name in os.listdir(folder):
-        if name.endswith(".jsonl") and name[:10] < oldest:
-            folders.remove(os.path.join(folder, name))
+    expired = [name for name in os.listdir(folder) if name[:10] < oldest and name[0].isdigit()]
+    if expired:
+        from shrink.store import totals
+
+        totals.fold(folder, expired)
 
 
 def _day(moment: float) -> str:

@@ -34,6 +34,14 @@ class Resolution(Merge):
     def snapshot(self) -> Snapshot:
         return Snapshot(pack(self.policy))
 
+    def files(self) -> list[Layer]:
+        """The layers that people wrote."""
+        return [layer for layer in self.layers if layer.kind not in ("built-in", "environment")]
+
+    def up_to(self, layer: Layer) -> "Resolution":
+        """The policy as one layer leaves it, before later ones have their say."""
+        return self if layer is self.layers[-1] else Resolution(self.layers[: self.layers.index(layer) + 1])
+
 
 def build(where: Where, watch: Watch) -> Table:
     return Resolution(sources.installed(where, watch), sources.trusted_projects(where, watch)).policy
@@ -48,11 +56,20 @@ def resolve(folder: str | None = None) -> Resolution:
 def resolve_file(path: str, kind: Kind | None = None) -> Resolution:
     """The policy that a file would give, installed or not, over the layers that it could not change."""
     layer = from_named_file(kind or "user", path, Watch())
-    layer.kind = kind or _likely_kind(layer)
+    layer.kind = kind or likely_kind(layer)
     return Resolution([*beneath(layer), layer])
 
 
-def _likely_kind(layer: Layer) -> Kind:
+def resolve_as_trusted(project_file: str) -> Resolution:
+    """The files up to a project's, as they would apply once it is trusted."""
+    watch = Watch()
+    earlier = [
+        layer for layer in sources.installed(Where(), watch) if layer.kind in ("built-in", "org", "user")
+    ]
+    return Resolution([*earlier, from_named_file("project", project_file, watch)])
+
+
+def likely_kind(layer: Layer) -> Kind:
     path = os.path.abspath(layer.source)
     folder, name = os.path.split(path)
     if name == PROJECT_FILE:

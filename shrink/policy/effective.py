@@ -7,7 +7,7 @@ from typing import Any
 from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource
 
 from shrink.policy import keys
-from shrink.policy.ledger import ONLY, Ledger
+from shrink.policy.ledger import ONLY, Entry, Ledger
 from shrink.policy.merge import Merge
 from shrink.policy.model import Policy, Table
 
@@ -50,10 +50,12 @@ def effective(merge: Merge) -> Table:
 
 def _ranked(rules: Table, level: str, ledger: Ledger) -> Table:
     """A rule ranks with the layer that chose its commands, so a changed level does not reorder rules."""
-    latest = {}
+    latest: dict[str, Entry] = {}
     for key, entries in ledger.entries.items():
         if key[0] == "rules" and (key[1] not in latest or entries[-1].rank > latest[key[1]].rank):
             latest[key[1]] = entries[-1]
+    # Only a broken policy has a rule without commands, and `policy check` still looks at its other rules.
+    rules = {name: rule for name, rule in rules.items() if ("rules", name, "commands") in ledger.entries}
     chosen = {name: ledger.entries["rules", name, "commands"][-1].rank for name in rules}
     dense = {rank: position for position, rank in enumerate(sorted({0, *chosen.values()}))}
     for name, rule in rules.items():

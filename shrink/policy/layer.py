@@ -16,7 +16,7 @@ Kind = Literal["built-in", "org", "user", "project", "extra", "environment"]
 _READ_WHEN_UNTRUSTED = ("version", "requires", "enabled", "level", "commands")
 
 
-@dataclass
+@dataclass(eq=False)
 class Layer:
     kind: Kind
     source: str

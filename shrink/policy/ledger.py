@@ -7,6 +7,7 @@ from shrink.policy.keys import Key
 
 ACCUMULATING = (("commands", "exclude"), ("disable", "env"))
 ONLY = ("commands", "only")
+SHARED = (*ACCUMULATING, ONLY)  # lists in which every layer keeps its say
 
 
 @dataclass(frozen=True)

@@ -56,14 +56,15 @@ class Locks:
         """The lock that forbids giving a key this value."""
         if lock := self.on(key):
             return lock
-        if keys.covers(("programs", "*", "aliases"), key):
+        if key[0] == "programs":
+            names = [key[1], *(value if key[-1] == "aliases" else ())]
             return next(
-                (lock for name in value for _, lock in self._guarded.get(self._usual(name), ())), None
+                (lock for name in names for _, lock in self._guarded.get(self._usual(name), ())), None
             )
         if key[0] in ("rules", "launchers") and key[-1] == "commands":
             for program, *words in map(str.split, value):
                 for guarded, lock in self._guarded.get(self._usual(program), ()):
-                    if _overlap(words, guarded):
+                    if overlap(words, guarded):
                         return lock
         return None
 
@@ -84,7 +85,6 @@ class Locks:
             frozen.append(("filters", used))
         for program, *words in map(str.split, self._ledger.value("rules", rule, "commands") or ()):
             self._guarded.setdefault(self._usual(program), []).append((words, lock))
-            frozen.append(("programs", self._usual(program)))
         for each in frozen:
             self._frozen.setdefault(each, lock)
 
@@ -92,7 +92,7 @@ class Locks:
         return self._aliases.get(os.path.basename(program), os.path.basename(program))
 
 
-def _overlap(first: list[str], second: list[str]) -> bool:
+def overlap(first: list[str], second: list[str]) -> bool:
     """Whether one command could match both patterns."""
     operands = ([word for word in words if not patterns.is_option(word)] for words in (first, second))
     pairs = zip(*operands, strict=False)

@@ -69,7 +69,7 @@ class Merge:
 
     def _untrusted(self, layer: Layer, values: Values) -> Values:
         """An untrusted file can only make shrink do less."""
-        counted = {
+        counted: Values = {
             key: value
             for key, value in values.items()
             if key == ("commands", "exclude")

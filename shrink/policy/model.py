@@ -112,8 +112,10 @@ class Filter(Strict):
     keep: Many[Expression] = key("Regular expressions for lines that the other steps leave alone.", [])
     replace: Many[Replacement] = key("Substitutions made in each line, in order.", [])
     fold: Many[Expression] = key("Regular expressions; a run of matching lines is cut to its first.", [])
-    head: int = key("With `tail`, cut all but this many first lines. Both 0 means no cut.", 0, ge=0, le=10**9)
-    tail: int = key("With `head`, cut all but this many last lines.", 0, ge=0, le=10**9)
+    head: int = key(
+        "How many first lines to keep when the middle is cut. With `tail` 0 too, no cut.", 0, ge=0, le=10**9
+    )
+    tail: int = key("How many last lines to keep when the middle is cut.", 0, ge=0, le=10**9)
 
 
 class Launcher(Strict):
@@ -143,6 +145,12 @@ class Example(Strict):
     status: int = key("The exit status that goes with `input`.", 0, ge=0, le=255)
     keeps: Many[str] = key("Text that must be in the filtered `input`.", [])
     drops: Many[str] = key("Text in `input` that must be gone after filtering.", [])
+
+    @model_validator(mode="after")
+    def _has_input(self) -> Self:
+        if (self.keeps or self.drops) and "input" not in self.model_fields_set:
+            raise ValueError("`keeps` and `drops` have nothing to look at; add `input`")
+        return self
 
 
 class Policy(Strict):

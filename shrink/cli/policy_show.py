@@ -1,0 +1,94 @@
+"""`shrink policy show`."""
+
+from dataclasses import asdict
+
+import click
+
+from shrink.cli.common import json_option, print_json
+from shrink.cli.policy_common import as_data, counted, origin, say, shown
+from shrink.policy import keys, listing
+from shrink.policy.build import Resolution, resolve
+from shrink.policy.evidence import evidence
+from shrink.policy.listing import Row
+from shrink.policy.problems import suggestion
+
+_VALUE_COLUMN = 38
+
+
+@click.command()
+@click.argument("key", required=False)
+@click.option("--all", "everything", is_flag=True, help="List the built-in rules and their like as well.")
+@json_option
+def show(key: str | None, everything: bool, as_json: bool) -> None:
+    """Show each value in force here, with its origin, its lock and what it overrode.
+
+    Exits 1 when the policy is broken.
+
+    \b
+    Examples:
+      shrink policy show
+      shrink policy show rules.pytest
+      shrink policy show --json | jq -r .digest
+    """
+    resolution = resolve()
+    rows = [] if resolution.problems else _selected(resolution, key, everything or as_json)
+    if as_json:
+        _print_report(resolution, rows)
+    elif resolution.problems:
+        for problem in resolution.problems:
+            say(problem)
+        say("The policy is broken, so commands run raw and nothing is recorded.")
+    else:
+        for row in rows:
+            print_row(row)
+        _print_summary(resolution, abridged=not (key or everything))
+    raise SystemExit(1 if resolution.problems else 0)
+
+
+def _selected(resolution: Resolution, name: str | None, everything: bool) -> list[Row]:
+    rows = listing.rows(resolution)
+    if name is None:
+        return [row for key, row in rows.items() if everything or listing.is_of_note(key, resolution)]
+    wanted = keys.split(name)
+    selected = [row for key, row in rows.items() if keys.covers(wanted, key)]
+    if not selected and not (len(wanted) == 1 and wanted[0] in keys.children(())):
+        known = {keys.dotted(key[:size]) for key in rows for size in (1, 2, 3)}
+        advice = suggestion(name, sorted(known), "`shrink policy show --all` lists the keys")
+        raise click.UsageError(f"nothing sets `{name}`; {advice}")
+    return selected
+
+
+def _print_report(resolution: Resolution, rows: list[Row]) -> None:
+    print_json(
+        {
+            **evidence(resolution),
+            "values": {row.key: asdict(row) for row in rows},
+            "problems": as_data(resolution.problems),
+            "ignored": as_data(resolution.ignored + resolution.awaiting_trust),
+        }
+    )
+
+
+def print_row(row: Row) -> None:
+    lock = "" if not row.lock else ", locked" if row.lock == row.origin else f", locked by {row.lock}"
+    say(f"{f'{row.key} = {shown(row.value)}':<{_VALUE_COLUMN}}  # {origin(row.origin)}{lock}")
+    for part in row.overrode:
+        if part["value"] != row.value:
+            say(f"    overrides {shown(part['value'])} from {origin(part['origin'])}")
+    if [part["origin"] for part in row.joins] != [row.origin]:
+        for part in row.joins:
+            say(f"    with {shown(part['value'])} from {origin(part['origin'])}")
+
+
+def _print_summary(resolution: Resolution, abridged: bool) -> None:
+    say()
+    if abridged:
+        say(f"{counted(len(resolution.policy['rules']), 'rule')} in all; --all lists the built-in ones.")
+    for layer in resolution.layers:
+        if layer.kind != "built-in":
+            say(f"layer   {layer.kind}: {layer.source}{'' if layer.trusted else ' (not trusted)'}")
+    for name, source in resolution.locks.declared.items():
+        say(f"lock    {name}: {source}")
+    say(f"digest  {resolution.policy['digest']}")
+    for problem in resolution.ignored + resolution.awaiting_trust:
+        say(problem)

@@ -1,0 +1,71 @@
+"""Running the `[[tests]]` in a policy file through the real decision and the real filters."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from shrink.engine.decide import Decision, decide
+from shrink.engine.reduce import preview
+from shrink.engine.scanner import scan
+from shrink.engine.snapshot import Snapshot
+from shrink.policy.layer import Layer
+from shrink.policy.model import Table
+from shrink.policy.problems import line_of
+
+
+@dataclass(frozen=True)
+class Result:
+    source: str
+    line: int | None
+    command: str
+    failures: list[str]
+
+
+def run(layer: Layer, snapshot: Snapshot) -> list[Result]:
+    """Nothing is executed or stored, and neither the caller's variables nor a rival affects the result."""
+    return [
+        Result(
+            layer.source, line_of(layer.text, ("tests", index)), test["command"], [*_failures(test, snapshot)]
+        )
+        for index, test in enumerate(layer.data.get("tests", ()))
+    ]
+
+
+def decision_for(line: str, snapshot: Snapshot) -> Decision | None:
+    """The decision for one command, or for the start of a pipeline. None for any other line."""
+    commands = scan(line)
+    if not commands or (len(commands) > 1 and commands[0].obstacle != "piped"):
+        return None
+    first = commands[0]
+    return Decision(first.obstacle) if first.obstacle else decide(snapshot, first.argv, environment={})
+
+
+def _failures(test: Table, snapshot: Snapshot) -> Iterator[str]:
+    decision = decision_for(test["command"], snapshot)
+    if decision is None:
+        yield "this is not one command; give each its own test, and check the quotes"
+        return
+    if test["expect"] != (decision.rule if decision.wrapped else "raw"):
+        why = f"{decision.outcome}: {decision.detail}" if decision.detail else decision.outcome
+        got = f"rule {decision.rule}" if decision.wrapped else f"raw ({why})"
+        yield f"expected {test['expect']}, got {got}"
+        return
+    level = decision.level if decision.wrapped else "off"
+    if test.get("level", level) != level:
+        yield f"expected level {test['level']}, got {level}"
+    if "input" in test:
+        yield from _output_failures(test, snapshot, decision)
+
+
+def _output_failures(test: Table, snapshot: Snapshot, decision: Decision) -> Iterator[str]:
+    given = output = test["input"]
+    if decision.wrapped:
+        streams = preview(snapshot, decision, given.encode(), b"", test.get("status", 0))
+        output = b"".join(streams).decode(errors="replace")
+    for text in test.get("keeps", ()):
+        if text not in output:
+            yield f"{text!r} should be kept, but is not in the output"
+    for text in test.get("drops", ()):
+        if text not in given:
+            yield f"{text!r} is not in `input`, so dropping it proves nothing"
+        elif text in output:
+            yield f"{text!r} should be dropped, but is in the output"

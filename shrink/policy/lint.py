@@ -1,0 +1,90 @@
+"""Everything that `policy check` reports, including what is valid but can have no effect."""
+
+from collections.abc import Iterator
+
+from shrink.engine.decide import Decision, decide
+from shrink.engine.snapshot import Snapshot, pack
+from shrink.policy.build import Resolution
+from shrink.policy.effective import effective
+from shrink.policy.layer import Layer
+from shrink.policy.locks import overlap
+from shrink.policy.model import Table
+from shrink.policy.problems import Problem, suggestion
+from shrink.policy.validation import Fault
+
+_NEVER_WRAPPED = ("sudo", "doas", "command", "builtin", "exec", "cd", "source", ".", "eval", "export")
+_ANY_WORD = "\x00"
+
+
+def findings(resolution: Resolution, only: Layer | None = None) -> list[Problem]:
+    """The problems of every layer, or of one. A broken layer is always reported: it breaks the others."""
+    found = [*resolution.problems]
+    found += [each for each in resolution.ignored if only is None or each.source == only.source]
+    if not any(layer.problems for layer in resolution.layers if layer.kind == "built-in"):
+        for layer in [only] if only else resolution.files():
+            found += idle_parts(layer, resolution.up_to(layer))
+    order = {layer.source: position for position, layer in enumerate(resolution.layers)}
+    return sorted(dict.fromkeys(found), key=lambda each: (order[each.source], each.line or 0))
+
+
+def idle_parts(layer: Layer, resolution: Resolution) -> list[Problem]:
+    """A layer's rules that can never match, and its tests that can never pass."""
+    return [layer.problem(*fault) for fault in _faults(layer, resolution)]
+
+
+def _faults(layer: Layer, resolution: Resolution) -> Iterator[Fault]:
+    policy = effective(resolution)
+    policy["settings"]["enabled"] = True  # a policy that is switched off for now can still be sound
+    snapshot = Snapshot(pack({**policy, "names": []}))
+    for name, stated in layer.data.get("rules", {}).items():
+        rule = policy["rules"].get(name)
+        if rule and rule["raw"] and stated.get("filter"):
+            yield (
+                ("rules", name, "filter"),
+                'is never used, as the rule has `raw`; remove it, or set raw = ""',
+            )
+        if rule and stated.get("commands") == rule["commands"]:
+            yield from _unreachable(name, rule, snapshot)
+    known = {"raw", *policy["rules"], *layer.data.get("rules", ())}
+    for index, test in enumerate(layer.data.get("tests", ())):
+        if test["expect"] not in known and not layer.problems and layer.trusted:
+            advice = suggestion(test["expect"], sorted(known), "expect a rule's name, or `raw`")
+            yield ("tests", index, "expect"), f"there is no rule `{test['expect']}`; {advice}"
+
+
+def _unreachable(name: str, rule: Table, snapshot: Snapshot) -> Iterator[Fault]:
+    """Try the least command that each pattern covers: what stops that one stops them all."""
+    for index, pattern in enumerate(rule["commands"]):
+        argv = [word.replace("*", _ANY_WORD) for word in (*pattern.split(), *rule["operands"][:1])]
+        decision = decide(snapshot, argv, environment={})
+        if obstacle := _obstacle(name, pattern, decision, snapshot):
+            yield ("rules", name, "commands", index), f"`{pattern}` can never match: {obstacle}"
+
+
+def _obstacle(name: str, pattern: str, decision: Decision, snapshot: Snapshot) -> str | None:
+    program = pattern.split()[0]
+    if program in _NEVER_WRAPPED:
+        return f"`{program}` is never wrapped; name the program itself"
+    if decision.outcome == "excluded":
+        if "commands.only" in decision.detail and _partly_allowed(pattern, snapshot):
+            return None
+        return f"{decision.detail} ({decision.source}); remove the pattern, or change that list"
+    if decision.argv[:1] != [snapshot.usual_name(program)] and decision.rule != name:
+        return f"`{program}` only launches `{decision.argv[0]}`; begin the pattern there"
+    if decision.rule not in (name, ""):
+        return f"rule `{decision.rule}` takes it; remove one of the two, or make this one longer"
+    if decision.outcome == "skipped flag":
+        return f"{decision.detail} leaves it raw; take it out of the pattern or out of the skip list"
+    return None
+
+
+def _partly_allowed(pattern: str, snapshot: Snapshot) -> bool:
+    """Whether every `commands.only` lets some longer form of the pattern through, or a launcher of it."""
+    program, *words = pattern.split()
+
+    def allows(head: str, *rest: str) -> bool:
+        name = snapshot.usual_name(head)
+        launches = (snapshot.program(name) or {}).get("launchers")
+        return bool(launches) or (name == snapshot.usual_name(program) and overlap(words, list(rest)))
+
+    return all(any(allows(*each.split()) for each in only) for only, _ in snapshot.only)

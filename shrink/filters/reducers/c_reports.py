@@ -7,14 +7,16 @@ from itertools import groupby
 
 from shrink.filters.job import Job
 from shrink.filters.reducers.diagnostics import Diagnostic, Item
+from shrink.filters.reducers.excerpts import is_all_excerpt
+from shrink.filters.reducers.stacks import counted
 
 _INCLUDED = "In file included from "
 _INCLUDE_CHAIN = r"(?m)^In file included from \S+[,:]\n(?:(?:In file included| {16}) from \S+[,:]\n)*"
 _LIBRARY_FOLDERS = ("/usr/include/", "/usr/lib/", "/include/c++/", ".sdk/", "/lib/gcc/")
 _SOURCE_FILES = (".c", ".cc", ".cpp", ".cxx", ".m", ".mm")
 _CANDIDATES_SHOWN = 3
-_LIBRARY = "lines of library overloads and templates"
-_REPEAT = "lines that repeat a header's diagnostics"
+_LIBRARY = "of library overloads and templates"
+_REPEAT = "of a header's diagnostics, shown above"
 
 
 def shorten_includes(text: str) -> str:
@@ -33,7 +35,7 @@ def cut_bulk(items: list[Item], job: Job) -> list[Item]:
     for reason, group in groupby(_judged(_reports(items), job), lambda pair: pair[1]):
         run = [item for item, _ in group]
         lines = _lines(run) if reason else []
-        replacement = job.cut(lines, f"{len(lines)} {reason}") if reason else lines
+        replacement = job.cut(lines, f"{counted(len(lines), 'line')} {reason}") if reason else lines
         kept += run if replacement is lines else replacement
     return kept
 
@@ -103,11 +105,12 @@ def _library_parts(report: list[Item], main: Diagnostic, said_before: bool) -> l
             if in_cut_candidate and cuts and str(report[len(cuts) - 1]).startswith(_INCLUDED):
                 cuts[-1] = True
             cuts.append(in_cut_candidate)
-        elif item.message.startswith("note:  "):  # why the candidate above failed
+        elif item.message.startswith(("note:  ", "note: constraints not")):  # why the candidate failed
             cuts.append(in_cut_candidate)
         else:
             cuts.append(item.message.startswith(("  ", "note: in instantiation")) and _in_library(item.path))
-    return [_LIBRARY if cut else "" for cut in cuts]
+    known = (isinstance(item, str) or is_all_excerpt(item.body) for item in report)
+    return [_LIBRARY if cut and is_known else "" for cut, is_known in zip(cuts, known, strict=True)]
 
 
 def _in_header(diagnostic: Diagnostic) -> bool:

@@ -17,6 +17,7 @@ from itertools import groupby
 from shrink.filters.job import Job
 from shrink.filters.reducers.diagnostics import Diagnostic, Item, only_diagnostics
 from shrink.filters.reducers.excerpts import OWN_LINE, Context, Excerpt
+from shrink.filters.reducers.stacks import counted
 from shrink.filters.reducers.text import join
 
 _SEVERITIES = ("error: ", "error ", "warning: ", "warning ")
@@ -32,7 +33,7 @@ def write(items: list[Item], job: Job) -> str:
     lines = _layout(report)
     if count := _trim(only_diagnostics(report), job):
         lines = job.cut(
-            lines, f"{count} lines of {'detail' if job.aggressive else 'source'}", _layout(report)
+            lines, counted(count, "detail line" if job.aggressive else "source line"), _layout(report)
         )
     return join(lines + summary)
 
@@ -109,26 +110,22 @@ def _by_file(run: list[Diagnostic], above: str) -> list[str]:
     shown: set[tuple[str, str, str]] = set()
     for path, in_file in groupby(alike.values(), lambda group: group[0].path):
         groups = list(in_file)
-        lead, severity = " ", ""
+        if len(groups) == 1 and len(groups[0]) == 1:
+            lines += [groups[0][0].lines()[0], *_unseen(groups[0][0], shown)]
+            continue
+        severity = ""
         if lines or not (above.startswith(path + ": ") and above.endswith(":")):  # "a.c: In function f:"
             severity = _shared_severity(groups)
-            if len(groups) == 1 and len(groups[0]) == 1:
-                lead = path + ":"
-            else:
-                lines.append(f"{path}: {severity.rstrip(': ')}:" if severity else path)
+            lines.append(f"{path}: {severity.rstrip(': ')}:" if severity else path)
         for group in groups:
-            first = group[0]
-            lines.append(
-                f"{lead}{_places(group)}{' ' if lead == ' ' else ': '}{first.message[len(severity) :]}"
-            )
-            lines += _unseen(first, shown)
+            lines += [f" {_places(group)} {group[0].message[len(severity) :]}", *_unseen(group[0], shown)]
     return lines
 
 
 def _shared_severity(groups: list[list[Diagnostic]]) -> str:
     severity = next((each for each in _SEVERITIES if groups[0][0].message.startswith(each)), "")
     return (
-        severity if len(groups) > 2 and all(group[0].message.startswith(severity) for group in groups) else ""
+        severity if len(groups) > 1 and all(group[0].message.startswith(severity) for group in groups) else ""
     )
 
 

@@ -13,7 +13,7 @@ PLACE = r"(?P<place>\d{1,9}(?::\d{1,9}){0,3})"
 MESSAGE = r"(?P<message>.+)"
 USUAL_HEAD = rf"{PATH}:{PLACE}: {MESSAGE}"
 
-_ARROW = r" {1,12}--> " + rf"{PATH}:{PLACE}$"
+_ARROW = r" {0,12}--> " + rf"{PATH}:{PLACE}$"
 _GUTTER = r"\d{1,9} {1,9}[|+~-]|\.\.\.[ |]*$"
 
 

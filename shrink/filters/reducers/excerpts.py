@@ -48,13 +48,18 @@ def tighten(body: list[str], line: str, padded: bool = False) -> list[str]:
             continue
         for text, _ in run:
             remark = text.lstrip(" ")
-            if remark.startswith("--> "):
-                line = remark.partition(":")[2].partition(":")[0]
+            if remark.startswith(("--> ", "::: ")):
+                line = remark[4:].partition(":")[2].partition(":")[0]
             elif remark.startswith(("help: ", "note: ")):
                 suggested = remark[0] == "h"
             tight.append("  " + remark.removeprefix("= ") if remark.startswith(_REMARKS) else text)
-    replaced = {OWN_LINE + text[4:] for text in tight if text.startswith("  - ")}
+    replaced = {OWN_LINE + text[2:] for text in map(str.lstrip, tight) if text.startswith("- ")}
     return [text for text in tight if not (isinstance(text, Excerpt) and text in replaced)]
+
+
+def is_all_excerpt(body: list[str]) -> bool:
+    """Whether a tightened body holds nothing but source and its annotations."""
+    return all(line.lstrip(" 0123456789+").startswith("|") for line in body)
 
 
 def _row(text: str, found: re.Match[str] | None) -> _Row | None:

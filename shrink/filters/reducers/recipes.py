@@ -5,16 +5,18 @@ from __future__ import annotations
 import re
 
 from shrink.filters.job import Job
+from shrink.filters.reducers.stacks import counted
 from shrink.filters.reducers.text import join, split
 
 _COMPILER = (
     r"(?:(?:ccache|sccache|libtool: (?:compile|link):) {1,2})?(?:[\w./+-]{0,200}[/-])?"
-    r"(?:(?:g?cc|[gc]\+\+|clang(?:\+\+)?)(?:-\d{1,2})? (?=[^\n]{0,20000}?(?<= )-[co] )"
+    r"(?:(?:g?cc|[gc]\+\+|clang(?:\+\+)?)(?:-\d{1,2})?(?= )(?=.* -[co] )"
     r"|ar -?[rcqsuD]{1,5} |ranlib \S+\.a(?=\n))"
 )
 _FOLDER = r"g?make(?:\[\d{1,3}\])?: (?:Entering|Leaving) directory ['`]"
 _RUN = rf"\n(?:(?:{_COMPILER}|{_FOLDER})[^\n]*+\n)++"
 _FAILED_TARGET = r"\*\*\* \[(?:[^\n\]]{0,500}: )?([^\s\]]{1,500})\] "
+_LINKS_NAMED = 5
 
 
 def cut_commands(text: str, job: Job) -> str:
@@ -29,11 +31,12 @@ def _fold(lines: list[str], failed: set[str], job: Job) -> list[str]:
     if job.status != 0:
         wanted.update(commands[-1:])
     # Diagnostics that went to the other stream may be relative to any folder in which a command ran.
-    folders = _folders_around(lines, set(commands) if job.stream == "stdout" else wanted)
+    in_use = _folders_around(lines, set(commands)) if len(commands) < len(lines) else set()
+    folders = _folders_around(lines, wanted) if in_use and job.stream != "stdout" else in_use
     unwanted = [i for i in commands if i not in wanted]
+    everything = [lines[i] for i in sorted([*commands, *in_use])]
     if not unwanted:
-        return [lines[i] for i in sorted(wanted | folders)]
-    everything = [lines[i] for i in sorted(_folders_around(lines, set(commands)).union(commands))]
+        return everything
     kept = sorted(wanted | folders)
     folded = job.cut(everything, _summary([lines[i] for i in unwanted]), [lines[i] for i in kept])
     if folded is not everything:
@@ -60,9 +63,11 @@ def _folders_around(lines: list[str], wanted: set[int]) -> set[int]:
 
 
 def _summary(commands: list[str]) -> str:
-    linked = [output for line in commands if " -c " not in line and (output := _output(line))]
-    summary = f"{len(commands)} compiler command{'s' * (len(commands) > 1)}"
-    return f"{summary}, linking {', '.join(linked)}" if 0 < len(linked) <= 5 else summary
+    links = [line for line in commands if " -c " not in line and " -o " in line]
+    summary = counted(len(commands), "compiler command")
+    return (
+        f"{summary}, linking {', '.join(map(_output, links))}" if 0 < len(links) <= _LINKS_NAMED else summary
+    )
 
 
 def _output(command: str) -> str:

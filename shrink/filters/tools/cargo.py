@@ -31,19 +31,32 @@ _LINT_NAME = (
 
 def reduce(text: str, job: Job) -> str:
     text = _NOISE.drop(text)
-    if " --> " in text:
+    if "--> " in text:
         items = read_arrows(text, job, _SEVERITY)
+        denials: set[str] = set()
         for each in only_diagnostics(items):
-            _name_lint(each)
+            _name_lint(each, denials)
             each.body = tighten(each.body, each.line)
         return write(items, job)
     return write(read(text, job, _SHORT_HEAD), job) if ".rs:" in text else text
 
 
-def _name_lint(diagnostic: Diagnostic) -> None:
+def _name_lint(diagnostic: Diagnostic, denials: set[str]) -> None:
+    """Put the lint's name after the message, in place of the remarks that give it."""
     match_remark = re.compile(_LINT_NAME).fullmatch
     remarks = {line: found for line in diagnostic.body if (found := match_remark(line))}
     names = dict.fromkeys(found[1] or found[2] or "clippy::" + found[3] for found in remarks.values())
     if names:
         diagnostic.message += f" [{', '.join(names)}]"
-        diagnostic.body = [line for line in diagnostic.body if line not in remarks]
+        body = (line for line in diagnostic.body if line not in remarks)
+        diagnostic.body = [line for line in body if not _denied_before(line, denials)]
+
+
+def _denied_before(line: str, denials: set[str]) -> bool:
+    """Once is enough to say which option turned the lints on."""
+    remark, implied, option = line.partition("` implied by `")
+    if not implied or not remark.lstrip().startswith("= note: `-"):
+        return False
+    said = option in denials
+    denials.add(option)
+    return said

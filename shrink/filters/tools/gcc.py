@@ -7,8 +7,8 @@ import re
 from shrink.filters.job import Job
 from shrink.filters.reducers.c_reports import cut_bulk, shorten_includes
 from shrink.filters.reducers.diagnostic_layout import write
-from shrink.filters.reducers.diagnostics import MESSAGE, PLACE, only_diagnostics, read
-from shrink.filters.reducers.excerpts import tighten
+from shrink.filters.reducers.diagnostics import MESSAGE, PLACE, Item, only_diagnostics, read
+from shrink.filters.reducers.excerpts import is_all_excerpt, tighten
 
 _FILE = (
     r"[^\s:]{1,500}\.(?:[chm]|cc|[ch]pp|[ch]xx|hh|tcc|inl|ipp|inc|def|mm|cu)|/[^\s:]{0,500}/c\+\+/[\w/]{1,80}"
@@ -26,11 +26,14 @@ def reduce(text: str, job: Job) -> str:
     if "^" in text and " | " not in text.partition("^")[0].rpartition("\n")[2]:
         text = re.sub(_BARE_EXCERPT, _with_gutter, text)
     items = read(shorten_includes(text), job, _HEAD)
-    items = [item for item in items if isinstance(item, str) or item.message != _REMINDER]
     for each in only_diagnostics(items):
         each.movable = False  # notes follow what they explain, and a first error may cause the rest
         each.body = tighten(each.body, each.line) if each.body else each.body
-    return write(cut_bulk(items, job), job)
+    return write(cut_bulk([item for item in items if not _is_reminder(item)], job), job)
+
+
+def _is_reminder(item: Item) -> bool:
+    return not isinstance(item, str) and item.message == _REMINDER and is_all_excerpt(item.body)
 
 
 def _with_gutter(excerpt: re.Match[str]) -> str:

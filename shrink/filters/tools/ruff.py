@@ -9,7 +9,7 @@ from shrink.filters.reducers.excerpts import tighten
 from shrink.filters.reducers.progress import gather
 
 SIGNATURE = (
-    r"^ {1,12}--> [^:\n]{1,500}\.(?:pyi?|ipynb):"
+    r"^ {0,12}--> [^:\n]{1,500}\.(?:pyi?|ipynb):"
     r"|^[^\s:]{1,500}\.pyi?:\d{1,9}:\d{1,9}: [A-Z]{1,5}\d{3,4} (?:\[\*\] |.*\n {1,9}\|$)"
     r"|^Would reformat: "
 )
@@ -20,7 +20,7 @@ _ONE_LINE_HEAD = rf"{PATH}:{PLACE}: (?P<message>{_RULE}.*)"
 def reduce(text: str, job: Job) -> str:
     if "Would reformat: " in text:
         text = gather(text, r"(Would reformat: )(\S+)")
-    if " --> " in text:
+    if "--> " in text:
         items = read_arrows(text, job, _RULE)
     elif ": " in text:  # the concise format, and the full one before ruff 0.12
         items = read(text, job, _ONE_LINE_HEAD, endings=("Found ",))

@@ -10,7 +10,7 @@ from shrink.filters.reducers.diagnostics import PATH, PLACE, only_diagnostics, r
 from shrink.filters.reducers.excerpts import OWN_LINE, Excerpt
 
 SIGNATURE = r"^In [^\n]{1,500} line \d{1,9}:\n.*\n *\^[-^]+ SC\d{4}"
-_HEAD = rf"{PATH}:{PLACE}: (?P<message>SC\d{{4}}.*|.* \[SC\d{{4}}\]$)"
+_HEAD = rf"{PATH}:{PLACE}: (?P<message>SC\d{{4}}.*)"
 _BLOCK = (
     r"(?m)^In ([^\s:][^:\n]{0,500}) line (\d{1,9}):\n(.*)\n((?: *\^[-^]+ SC\d{4}.*\n)+)"
     r"(?:\nDid you mean: ?\n(.+)\n(?=\n))?"
@@ -26,7 +26,7 @@ def reduce(text: str, job: Job) -> str:
     for each in only_diagnostics(items):
         if len(each.body) == 1 and each.body[0].startswith(OWN_LINE):
             each.body[0] = Excerpt(each.body[0])
-        each.movable &= not each.message.startswith("SC")  # findings on one line share its source and fix
+        each.movable = False  # findings on one line share its source and fix
     return write(items, job)
 
 

@@ -1,4 +1,4 @@
-"""Tables whose columns are aligned with spaces: the same cells, without the alignment."""
+"""Aligned and boxed tables: the same cells under the same headings, without the padding."""
 
 from __future__ import annotations
 
@@ -7,67 +7,73 @@ from itertools import groupby
 
 from shrink.filters.reducers.text import join, split
 
-_UPPER_CASE_HEADER = r"[A-Z][A-Z0-9 ()%/:._-]*"
+_HEADER = r"[A-Z][A-Z0-9 ()%/:._-]*|Package  [A-Za-z ]*"
+_MOST_COLUMNS = 64
 
 
-def squeeze(text: str, header: str = _UPPER_CASE_HEADER) -> str:
-    """Tighten each table that starts at a line which `header` matches whole, or at one underlined by dashes.
-
-    A line that does not sit in the header's columns is no row, and stays as it is.
-    """
+def squeeze(text: str) -> str:
+    """Tighten each table that begins with upper-case or underlined headings, or is drawn in a box."""
     squeezed: list[str] = []
     for filled, run in groupby(split(text), bool):
         lines = list(run)
-        starts = [i for i in range(len(lines) - 1) if filled and _columns(lines[i], lines[i + 1], header)]
+        starts = [i for i in range(len(lines) - 1) if filled and _is_start(lines[i], lines[i + 1])]
         squeezed += lines[: starts[0]] if starts else lines
         for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
-            squeezed += _table(lines[start:end], header)
+            squeezed += _table(lines[start:end])
     return join(squeezed)
+
+
+def unpad_labels(text: str) -> str:
+    """Shorten the padding after `Label:` to one space, keeping indentation."""
+    return re.sub(r"(?m)^( {0,40}[A-Z][\w ./()-]{0,60}:) {2,}(?=\S)", r"\1 ", text)
+
+
+def _is_start(line: str, following: str) -> bool:
+    if _is_underline(following) or line.startswith("┌─"):
+        return True
+    return ("  " in line or "\t" in line) and re.fullmatch(_HEADER, line.replace("\t", "  ")) is not None
 
 
 def _is_underline(line: str) -> bool:
     return line.startswith("--") and not line.strip("- ")
 
 
-def _columns(line: str, following: str, header: str) -> list[int]:
-    """Where each column starts, if `line` is a header."""
-    if _is_underline(following):
-        starts = [match.start() for match in re.finditer("-+", following)]
-    elif "  " in line and re.fullmatch(header, line):
-        starts = [match.start() for match in re.finditer(r"(?:^|(?<=  ))\S", line)]
-    else:
-        return []
-    return starts if len(starts) > 1 and _cells(line, starts) else []
+def _table(lines: list[str]) -> list[str]:
+    if lines[0].startswith("┌─"):
+        lines = [line for line in lines if line.strip("┌┬┐├┼┤└┴┘─")]
+        boxed = all(line.startswith("│") and line.endswith("│") for line in lines)
+        return _written([line[1:-1].split("│") for line in lines]) if boxed else lines
+    if "\t" in lines[0]:
+        return [
+            "\t".join(cell.rstrip(" ") for cell in line.split("\t")) if "\t" in line else line
+            for line in lines
+        ]
+    underlined = len(lines) > 1 and _is_underline(lines[1])
+    headings = re.finditer("-+", lines[1]) if underlined else re.finditer(r"(?:^|(?<=  ))\S", lines[0])
+    starts = [heading.start() for heading in headings]
+    if not 1 < len(starts) <= _MOST_COLUMNS:
+        return lines
+    content = [lines[0], *lines[1 + underlined :]]
+    rows = [_cells(line, starts) for line in content]
+    # All rows or none: tightening only some would leave the others under the wrong headings.
+    return _written(rows) if all(rows) else lines
 
 
 def _cells(line: str, starts: list[int]) -> list[str]:
-    """The cells of a row, or none if any would begin off its column."""
-    if "\t" in line or len(line) <= starts[1] or len(starts) > 64:
+    """The cells of a row; none if the line does not fit the columns."""
+    if "\t" in line or len(line) <= starts[1] or line.partition(" ")[0].endswith(":"):
         return []
-    if any(line[start - 1 : start].strip() for start in starts[1:]):
-        return []
-    cells = [line[start:end].rstrip(" ") for start, end in zip(starts, [*starts[1:], None], strict=True)]
-    if any(cell.startswith(" ") for cell in cells):
-        return []
-    while not cells[-1] and len(cells) > 1:
-        cells.pop()
-    return cells
+    cells = [line[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True)]
+    parted = not any(line[start - 1 : start].strip() for start in starts[1:])
+    if parted and not any(cell.startswith(" ") and cell.strip() for cell in cells):
+        return cells
+    cells = re.split(" {2,}", line.rstrip(" "))  # some columns are aligned to the right
+    return cells if len(cells) == len(starts) else []
 
 
-def _table(lines: list[str], header: str) -> list[str]:
-    if len(lines) < 2:
+def _written(rows: list[list[str]]) -> list[str]:
+    """Tabs part the cells where a space could not: an empty cell, or a value with a space in it."""
+    lines = ["\t".join(cell.strip(" ") for cell in row).rstrip("\t") for row in rows]
+    if any(" " in line or "\t\t" in line or line.startswith("\t") for line in lines):
         return lines
-    starts = _columns(lines[0], lines[1], header)
-    lines = [lines[0], *lines[2 if _is_underline(lines[1]) else 1 :]]
-    rows = [_cells(line, starts) for line in lines]
-    if not all(rows):
-        # Realigning some rows would leave the others under the wrong headings.
-        return lines
-    # Tabs keep an empty cell, or one with a space in it, under its heading.
-    separator = " " if all(cell and " " not in cell for row in rows for cell in row) else "\t"
-    return [separator.join(row) for row in rows]
-
-
-def unpad(text: str) -> str:
-    """Shorten the padding after `Label:` to one space, keeping indentation."""
-    return re.sub(r"(?m)^( {0,40}[A-Za-z][\w ./()-]{0,60}:) {2,}(?=\S)", r"\1 ", text)
+    return [line.replace("\t", " ") for line in lines]

@@ -1,0 +1,38 @@
+"""Gradle: tasks that failed or had something to say, failing tests and the verdict."""
+
+from __future__ import annotations
+
+from shrink.filters.job import Job
+from shrink.filters.reducers import jvm, progress
+from shrink.filters.reducers.noise import Noise
+
+_NOISE = Noise(
+    # A task's heading stays above its output, and a test task's always: it says whether tests ran.
+    r"> Task [\w:.-]+(?<![tT]est)(?: (?:UP-TO-DATE|NO-SOURCE|FROM-CACHE|SKIPPED)|(?=\n(?:> Task |\n)))",
+    r"Starting a Gradle Daemon[ ,][\w ,()-]{1,200}",
+    r"Consider enabling configuration cache to speed up this build: \S+",
+    r"\[Incubating\] Problems report is available at: \S+",
+    r"You can use '--warning-mode all' to show the individual deprecation warnings[\w ]*\.",
+    r"(?:> )?For more on [\w ]{1,40}, please refer to "
+    r"https://docs\.gradle\.org/\S+ in the Gradle documentation\.",
+    r"> Run with --(?:stacktrace|info or --debug) option to get (?:the stack trace|more log output)\.",
+    r"> Run with --scan to get full insights(?: from a Build Scan \(powered by Develocity\))?\.",
+    r"[>*] Get more help at https://help\.gradle\.org\.?",
+    r"> Check your code and dependencies to fix the compilation error\(s\)",
+)
+# Other blank lines may be part of what a test printed or compared.
+_SPACING = Noise(
+    r"(?:\* Try:(?=\n\n)|)(?=\n(?:\n|> Task |BUILD |FAILURE: |\* |\d+ (?:actionable|tests? completed)"
+    r"|\S.{0,300} (?:PASSED|FAILED|SKIPPED)\n))"
+)
+_PASSED = Noise(r"\S.{0,300} > .{1,300} PASSED")
+_MESSAGE = r" {0,2}\S+\.java:\d+: (?:error|warning): .*(?:\n  (?! *\d+ (?:error|warning)|\S+\.java:\d).*)*"
+
+
+def reduce(text: str, job: Job) -> str:
+    text = _SPACING.drop(_NOISE.drop(text))
+    if " PASSED\n" in text:
+        text = progress.cut_runs(text, _PASSED, "passing test", job)
+    if ".java:" in text:
+        text = progress.cut_restated(text, _MESSAGE, job)
+    return jvm.fold_library_frames(text, job)

@@ -1,0 +1,53 @@
+"""Maven: diagnostics, failing tests, artifacts and the verdict, without downloads and banners."""
+
+from __future__ import annotations
+
+import re
+
+from shrink.filters.job import Job
+from shrink.filters.reducers import jvm, progress
+from shrink.filters.reducers.noise import Noise
+
+_PASSED = r"Tests run: \d+, Failures: 0, Errors: 0, Skipped: 0, Time elapsed: [\d.,]+ s --? in [\w.$]+"
+_INFO = (
+    r"|-{20,}| T E S T S|Results:|Scanning for projects\.\.\.|Reactor Build Order:",
+    r"-+(?:< \S+ >|\[ [\w-]+ \])-+|  from \S*pom\.xml|\S.{0,70}  \[(?:pom|jar|war|ear|bundle|maven-plugin)\]",
+    r"Total time: +[\d.:]+ (?:s|min|h)(?: \(Wall Clock\))?|Finished at: \S+",
+    r"skip non existing resourceDirectory \S+|Copying \d+ resources?(?: from \S+ to \S+)?",
+    r"Using '[\w-]+' encoding to copy filtered (?:resources|properties files)\.",
+    r"Changes detected - recompiling the module!(?: :\w+)?|Recompiling the module because of [\w ]+\.",
+    r"Nothing to compile - all classes are up to date\.?|Using auto detected provider [\w.]+",
+    rf"(?:Running [\w.$]+\n\[INFO\] )?{_PASSED}",
+)
+_ADVICE = (
+    r"|-> \[Help \d\]|\[Help \d\] https?://cwiki\.apache\.org/\S+",
+    r"To see the full stack trace of the errors, re-run Maven with the '?-e'? switch\.?",
+    r"Re-run Maven using the '?-X'? switch to enable (?:full debug logging|verbose output)\.?",
+    r"For more information about the errors and possible solutions, please read the following articles:",
+    r"(?:Please refer to|See) dump files \(if any exist\) \[date\]\.dump, \S+ and \[date\]\.dumpstream\.",
+)
+_NOISE = Noise(
+    r"(?:\[INFO\] )?Download(?:ing|ed) from [\w.-]+: \S+(?: \([\d.]+ [kMG]?B at [\d.]+ [kMG]?B/s\))?",
+    r"Progress \(\d+\): [\w./ |()-]*",
+    rf"\[INFO\] ?(?:{'|'.join(_INFO)})",
+    rf"\[ERROR\] ?(?:{'|'.join(_ADVICE)})",
+    r"\[WARNING\] ?",
+)
+_STEPS = Noise(
+    r"\[INFO\] --- \S+ \([\w.-]+\) @ \S+ ---",
+    r"\[INFO\] Compiling \d+ source files? (?:with javac \[[\w -]+\] )?to \S+",
+)
+_MESSAGE = (
+    r"\[(?:ERROR|WARNING)\] \S+:\[\d+,\d+\] .*(?:\n(?:\[(?:ERROR|WARNING)\] )?  .*)*"
+    r"|\[WARNING\] .{1,200}build is platform dependent!"
+)
+_MODULE_RESULT = r"(?m) \.{3,80} (SUCCESS|FAILURE|SKIPPED)(?: \[ *[\d.:]+ (?:s|min|h)\])?$"
+
+
+def reduce(text: str, job: Job) -> str:
+    text = _NOISE.drop(text)
+    names_its_step = "[ERROR] Failed to execute goal " in text
+    text = _STEPS.drop(text) if names_its_step else progress.drop_steps(text, _STEPS, job)
+    text = progress.cut_restated(text, _MESSAGE, job, r"(?m)^\[(?:ERROR|WARNING)\] ")
+    text = re.sub(_MODULE_RESULT, r" \1", jvm.fold_library_frames(text, job))
+    return ("\n" + text).replace("\n[INFO] ", "\n")[1:]

@@ -1,0 +1,20 @@
+"""Poetry's installs and updates: each kind of operation on one line."""
+
+from __future__ import annotations
+
+from shrink.filters.job import Job
+from shrink.filters.reducers import progress
+from shrink.filters.reducers.noise import Noise
+
+_BLANK = Noise("")
+_STEPS = Noise(
+    "Updating dependencies",
+    r"Resolving dependencies\.\.\.(?: \([\d.]+s\))?",
+    "Installing dependencies from lock file",
+)
+_OPERATION = r"  [-•] ((?:Installing|Updating|Downgrading|Removing) )([\w.-]+ \([^()]+\))"
+
+
+def reduce(text: str, job: Job) -> str:
+    # With nothing to change, the steps are all that Poetry prints.
+    return progress.gather(progress.drop_steps(_BLANK.drop(text), _STEPS, job), _OPERATION) or text

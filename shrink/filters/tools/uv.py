@@ -1,0 +1,22 @@
+"""uv's project and pip commands: the packages that changed, without downloads and timings."""
+
+from __future__ import annotations
+
+import re
+
+from shrink.filters.job import Job
+from shrink.filters.reducers import progress
+from shrink.filters.reducers.noise import Noise
+
+_NOISE = Noise(
+    "",
+    r" ?Download(?:ing|ed) [\w.-]+(?: \([\d.]+[KMG]iB\))?",
+    r"Prepared \d+ packages? in [\dms. ]+",
+)
+_STEPS = Noise(r" +(?:Building|Built) [\w.-]+(?:==\S+| @ \S+)")
+_TIMED = r"(?m)^((?:Resolved|Installed|Uninstalled|Audited|Checked) \d+ packages?) in [\dms. ]+$"
+
+
+def reduce(text: str, job: Job) -> str:
+    text = re.sub(_TIMED, r"\1", progress.drop_steps(_NOISE.drop(text), _STEPS, job))
+    return progress.gather(text, r" ([-+~] )([\w.-]+==\S+)", " ")

@@ -1,0 +1,27 @@
+"""Installs by Yarn 1 and by later versions: results, warnings and errors, without the steps."""
+
+from __future__ import annotations
+
+import re
+
+from shrink.filters.job import Job
+from shrink.filters.reducers import progress
+from shrink.filters.reducers.noise import Noise
+
+_NOISE = Noise(
+    r"yarn [a-z-]+ v[\d.]+",
+    r"info Visit https://yarnpkg\.com/\S+ for documentation about this command\.",
+    r"➤ YN0000: (?:· Yarn [\d.]+|└ Completed(?: in [\dms ]+)?)",
+)
+_STEPS = Noise(
+    r"\[\d/\d\] (?:Validating|Resolving|Fetching|Linking|Building|Rebuilding|Removing|Regenerating)"
+    r" [\w @/.-]{1,100}\.\.\.",
+    r"➤ YN0000: ┌ [\w -]+ (?:step|validation)",
+    r"➤ YN0013: │ \S+ can't be found in the cache and will be fetched from [\w ]+",
+)
+
+
+def reduce(text: str, job: Job) -> str:
+    text = progress.drop_steps(_NOISE.drop(text), _STEPS, job)
+    text = re.sub(r"(?m)^➤ (?:YN0000: (?:[│·] )?|(YN\d{4}: )(?:[│·] )?)", r"\1", text)
+    return progress.gather(text, r"[├└]─( )(\S+@\S+)")

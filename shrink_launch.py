@@ -12,8 +12,18 @@ def main() -> None:
         sys.path.append(__file__.rpartition("/")[0])
     elif not sys.flags.isolated:
         _leave_foreign_paths()
-    from shrink.cli.main import main
+    try:
+        from shrink.cli.main import main
+    except ImportError:
+        # Half removed, as in the middle of an upgrade: the command must still run.
+        if sys.argv[1:2] != ["run"] or "--" not in sys.argv:
+            raise
+        import os
+        import signal
 
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        command = sys.argv[sys.argv.index("--") + 1 :]
+        os.execvp(command[0], command)
     main()
 
 

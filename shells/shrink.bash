@@ -24,13 +24,13 @@ function __shrink_claim_streams {
   builtin export "SHRINK_OUT_$$=$out,$err"
 }
 
-# Sets __shrink_tie if this is the subshell of `cmd &`: it ignores interrupts, or is off the terminal.
+# Sets __shrink_tie if this is the subshell of `cmd &`: it ignores SIGQUIT, or is off the terminal.
 function __shrink_find_tie {
   local IFS=' ' stat
   __shrink_tie=()
   [[ ${BASHPID-$$} != "$$" && -r /proc/self/stat ]] || return 0
   builtin read -r -a stat </proc/self/stat
-  if (((stat[32] & 6) == 6 || (stat[7] > 0 && stat[7] != stat[4]))); then __shrink_tie=(--tied "$BASHPID"); fi
+  if ((stat[32] & 4 || (stat[7] > 0 && stat[7] != stat[4]))); then __shrink_tie=(--tied "$BASHPID"); fi
 }
 
 # Succeeds if the call should go through shrink, and sets __shrink_options. The caller's stderr is on 9.

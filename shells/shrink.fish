@@ -88,7 +88,7 @@ function __shrink_update_names
     test "$SHRINK_POLICY" = "$__shrink_extra"; or set stale 1
     if builtin -q path
         set -l written (path mtime -- $__shrink_file)
-        for changed in (path mtime -- $__shrink_sources </dev/null)
+        for changed in (path mtime -- $__shrink_sources)
             test $changed -ge "$written"; and set stale 1
         end
     end
@@ -114,7 +114,7 @@ function __shrink_start
             $__shrink_python -IS $__shrink_launcher $argv
         end
     end
-    set -l script (string match -v -- '-*' $__shrink_arguments </dev/null)[1]
+    set -l script (string match -v -- '-*' $__shrink_arguments)[1]
     if string match -qr -- '^(-[a-zA-Z]*c|--command(=.*)?)$' '' $__shrink_arguments
         __shrink_define_mentioned "$__shrink_arguments"
     else if status is-interactive

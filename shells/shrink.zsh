@@ -11,7 +11,7 @@ function __shrink_find_tie {
   __shrink_tie=()
   (( ZSH_SUBSHELL )) && [[ -r /proc/self/stat ]] || return 0
   IFS=' ' builtin read -r -A stat </proc/self/stat
-  if (( (stat[33] & 6) == 6 || (stat[8] > 0 && stat[8] != stat[5]) )); then __shrink_tie=(--tied $stat[1]); fi
+  if (( (stat[33] & 4) || (stat[8] > 0 && stat[8] != stat[5]) )); then __shrink_tie=(--tied $stat[1]); fi
 }
 
 function __shrink_wanted {
@@ -60,7 +60,8 @@ function __shrink_define_mentioned {
   for word in ${(u)=text}; do
     [[ $word == shrink ]] && __shrink_define_itself
     [[ $word != (*[^A-Za-z0-9._/+-]*|-*|*/) && $__shrink_names == *" $word:t "* ]] || continue
-    if [[ -z $risky ]]; then
+    # zsh's `exec` would run a function rather than replace the shell.
+    if [[ -z $risky && $text != *"exec $word"* ]]; then
       __shrink_define $word
     elif [[ $functions[$word] == *__shrink_wanted* ]] && (( ! $+functions[__shrink_own_$word] )); then
       builtin unfunction -- $word

@@ -91,4 +91,4 @@ class Sandbox:
 
     def history(self):
         files = sorted(self.state.glob("history/*.jsonl"))
-        return [json.loads(line) for file in files for line in file.read_text().splitlines()]
+        return [json.loads(line) for file in files for line in file.read_text().splitlines() if line]

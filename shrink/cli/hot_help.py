@@ -64,11 +64,13 @@ def init() -> None:
 
 
 @click.command()
+@_host
 @click.argument("line")
 def rewrite() -> None:
     """Print a shell line with its commands sent through shrink.
 
     Exits 0 when it was rewritten, 3 when it was rewritten despite a conflict, and 1 to leave it alone.
+    With - as LINE, the line is read from stdin.
 
     \b
     Example:

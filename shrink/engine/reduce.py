@@ -89,6 +89,10 @@ class Reduction:
         while self._redactors:
             self._save_masked(self._redactors.pop(next(iter(self._redactors))).finish)
 
+    def begun(self, stream: str) -> None:
+        """Note that the stream's next batch is not its start."""
+        self._endings.setdefault(stream, b"\n")
+
     def keep_raw(self, data: bytes, stream: str) -> bytes:
         self._shown += len(data)
         if data:
@@ -104,7 +108,7 @@ class Reduction:
             except (Exception, Overrun) as error:
                 self._overran = isinstance(error, Overrun)
                 log.debug("filter_failed", filter=self._decision.filter, error=repr(error))
-            self._endings.setdefault(stream, b"\n")
+            self.begun(stream)
         return self.keep_raw(shown, stream)
 
     def recall_line(self) -> tuple[str, bytes]:
@@ -192,11 +196,15 @@ def reduce_finished(
     status: int | None,
     host: str = "",
     folder: str | None = None,
+    first: bool = True,
 ) -> bytes:
-    """Filter, save and count the output of a command that has already run."""
+    """Filter, save and count the output of a command that has already run, or its end if not `first`."""
     if not decision.wrapped:
         return data
-    return _whole(Reduction(snapshot, decision, host, folder), {"both": data}, status)["both"]
+    reduction = Reduction(snapshot, decision, host, folder)
+    if not first:
+        reduction.begun("both")
+    return _whole(reduction, {"both": data}, status)["both"]
 
 
 def preview(

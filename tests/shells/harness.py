@@ -4,7 +4,6 @@ import os
 import pty
 import shlex
 import socket
-import subprocess
 import sys
 import threading
 from contextlib import suppress
@@ -51,7 +50,13 @@ class Machine(Sandbox):
     def hook_start_up(self):
         """Load the functions in every shell, with no guard but their own."""
         script = "import sys; from shrink.cli import hot; from shrink.engine import functions as f"
-        self.run(sys.executable, "-c", f"{script}; f.write(hot.current_snapshot(), sys.argv[1])", self.functions, check=True)
+        self.run(
+            sys.executable,
+            "-c",
+            f"{script}; f.write(hot.current_snapshot(), sys.argv[1])",
+            self.functions,
+            check=True,
+        )
         load = {shell: shlex.quote(f"{self.functions}/functions.{shell}") for shell in SHELLS}
         self.env["BASH_ENV"] = f"{self.functions}/functions.bash"
         self.write(self.home / ".bashrc", f"case $- in *i*) . {load['bash']} ;; esac\n")
@@ -101,8 +106,3 @@ def _read_all(descriptor, shell):
 @pytest.fixture(params=SHELLS)
 def machine(request, tmp_path):
     return Machine(tmp_path, request.param)
-
-
-def is_running(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
-    return bool(state.strip()) and not state.strip().startswith("Z")

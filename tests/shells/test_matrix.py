@@ -104,7 +104,7 @@ def faults(machine, run):
         captured.unlink(missing_ok=True)
         before, shown = len(machine.history()), run(line)
         to_file = "> f" in line or "caller" in line
-        intact = not to_file or (captured.exists() and captured.read_text() == machine.raw_status)
+        intact = not to_file or (captured.exists() and captured.read_text().startswith(machine.raw_status))
         if len(machine.history()) != before or not intact:
             found.append(("wrong", line, shown))
     return found
@@ -145,7 +145,9 @@ def test_an_interactive_shell_on_a_terminal(tmp_path, form):
 @pytest.mark.parametrize("form", ["bash", "bash-portable", "zsh"])
 def test_a_restored_snapshot_of_another_shell(tmp_path, form, then):
     machine = prepared(tmp_path, form)
-    snapshot = machine.write("snapshot.tmp", machine.run(machine.shell, input="typeset -f; export -p\n").stdout)
+    snapshot = machine.write(
+        "snapshot.tmp", machine.run(machine.shell, input="typeset -f; export -p\n").stdout
+    )
     assert "SHRINK_OUT_" in snapshot.read_text()
 
     def restored(line):

@@ -1,0 +1,266 @@
+"""`shrink run` is a faithful proxy."""
+
+import os
+import pty
+import select
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from shrink.engine.functions import launcher
+from tests import cases
+from tests.processes import allow_interrupts, is_running, wait_for
+
+WRAP = ("run", "--filter", "general", "--")
+FAILING = cases.load("pytest/fail-same-cause")
+
+
+def wrapped(box, script, **options):
+    return box.shrink(*WRAP, "sh", "-c", script, **options)
+
+
+def started(box, script, **options):
+    return box.start(box.bin / "shrink", *WRAP, "sh", "-c", script, preexec_fn=allow_interrupts, **options)
+
+
+def read_some(stream):
+    assert select.select([stream], [], [], 60)[0]
+    return os.read(stream.fileno(), 65536)
+
+
+@pytest.mark.parametrize("status", [0, 1, 2, 126, 127, 255])
+def test_the_exit_status_is_kept_and_the_command_runs_once(box, status):
+    assert wrapped(box, f"echo ran >> runs; exit {status}").returncode == status
+    assert (box.project / "runs").read_text() == "ran\n"
+    assert [record["status"] for record in box.history()] == [status]
+
+
+@pytest.mark.parametrize("name", ["TERM", "KILL", "INT", "SEGV", "PIPE", "HUP"])
+def test_death_by_signal_is_a_death_by_that_signal(box, name):
+    done = wrapped(box, f"echo last words; kill -{name} $$", preexec_fn=allow_interrupts)
+    assert (done.returncode, done.stdout, done.stderr) == (-signal.Signals[f"SIG{name}"], "last words\n", "")
+
+
+@pytest.mark.parametrize("flags", [WRAP, ("run", "--")])
+def test_launch_failures_are_126_and_127(box, flags):
+    box.write("plain.txt", "")
+    box.write("orphan", "#!/no/such/interpreter\n").chmod(0o755)
+    for program, status in (("no-such-program", 127), ("./plain.txt", 126), ("/tmp", 126), ("./orphan", 127)):
+        done = box.shrink(*flags, program)
+        assert (done.returncode, done.stdout) == (status, "")
+        assert program in done.stderr
+
+
+def test_a_script_without_a_first_line_runs_as_in_a_shell(box):
+    box.write("bare", "echo $1").chmod(0o755)
+    assert box.shrink(*WRAP, "./bare", "works").stdout == "works\n"
+
+
+def test_everything_after_the_program_is_its_own(box):
+    box.program("pytest", 'printf "<%s>" "$@"')
+    arguments = [b"-v", b"--level", b"--", b"", b"caf\xe9"]
+    done = subprocess.run([box.bin / "shrink", "run", "pytest", *arguments], **box.options())
+    assert done.stdout == b"<-v><--level><--><><caf\xe9>"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([], "no command"),
+        (["--level", "loud", "--", "true"], "light, standard"),
+        (["--filter", "pytset", "--", "true"], "pytest"),
+        (["--level"], "needs a value"),
+        (["-x", "true"], "unknown option -x"),
+    ],
+)
+def test_misuse_names_the_cause(box, arguments, cause):
+    done = box.shrink("run", *arguments)
+    assert done.returncode == 2
+    assert cause in done.stderr
+
+
+@pytest.mark.parametrize("name", ["TERM", "INT", "HUP", "QUIT", "USR1"])
+@pytest.mark.parametrize("leader", [True, False])
+def test_signals_are_forwarded_and_leave_no_orphan(box, name, leader):
+    number = signal.Signals[f"SIG{name}"]
+    script = "ulimit -c 0; echo started; echo $$ > new; mv new pid; exec sleep 600"
+    with started(box, script, start_new_session=leader) as proxy:
+        wait_for((box.project / "pid").exists)
+        if signal.getsignal(number) == signal.SIG_IGN and name != "INT":
+            proxy.terminate()
+            pytest.skip("the tests were started with this signal ignored")
+        proxy.send_signal(number)
+        assert proxy.communicate(timeout=60) == (b"started\n", b"")
+    assert proxy.returncode == -number
+    assert not is_running(int((box.project / "pid").read_text()))
+
+
+def test_a_signal_to_the_group_reaches_the_command_once(box):
+    box.write(
+        "count.py",
+        "import signal, time\n"
+        "signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])\n"
+        "print('ready')\n"
+        "count = 0\n"
+        "while not count or signal.SIGTERM in signal.sigpending():\n"
+        "    signal.sigwait([signal.SIGTERM]); count += 1; time.sleep(0.5)\n"
+        "print(count)\n",
+    )
+    line = f"trap : TERM; shrink {' '.join(WRAP)} {sys.executable} -u count.py; true"
+    with box.start("sh", "-c", line, start_new_session=True) as shell:
+        assert read_some(shell.stdout) == b"ready\n"
+        os.killpg(shell.pid, signal.SIGTERM)
+        assert shell.communicate(timeout=60)[0] == b"1\n"
+
+
+def test_stdin_is_inherited_and_not_consumed(box):
+    box.write("lines", "one\ntwo\n")
+    line = f"{{ shrink {' '.join(WRAP)} sh -c 'read a; echo $a'; cat; }} < lines"
+    assert box.run("sh", "-c", line).stdout == "one\ntwo\n"
+
+
+@pytest.mark.parametrize("flags", [WRAP, ("run", "--")])
+@pytest.mark.parametrize("locale", [{}, {"LC_CTYPE": "C"}, {"LC_CTYPE": "C.UTF-8"}, {"LC_ALL": "C"}])
+def test_python_leaks_no_variable(box, flags, locale):
+    env = {"LANG": None, "odd name": "kept", **locale}
+    assert box.shrink(*flags, "env", env=env).stdout == box.run("env", env=env).stdout
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("flags", [WRAP, ("run", "--")])
+@pytest.mark.parametrize("ignored", [(), (signal.SIGINT, signal.SIGHUP, signal.SIGCHLD)])
+def test_python_leaks_no_signal_setting_or_descriptor(box, flags, ignored):
+    options = {"preexec_fn": lambda: [signal.signal(number, signal.SIG_IGN) for number in ignored]}
+    for probe in (["grep", "^Sig[BI]", "/proc/self/status"], ["sh", "-c", "ls -m /proc/$$/fd; true"]):
+        assert box.shrink(*flags, *probe, **options).stdout == box.run(*probe, **options).stdout
+
+
+def test_streams_stay_apart_or_in_order(box):
+    script = "echo one; echo two >&2; echo three"
+    apart = wrapped(box, script)
+    assert (apart.stdout, apart.stderr) == ("one\nthree\n", "two\n")
+    assert wrapped(box, script, stderr=subprocess.STDOUT).stdout == "one\ntwo\nthree\n"
+
+
+def test_both_streams_are_drained_together(box):
+    done = box.shrink("run", "--filter", "plain", "--", "sh", "-c", "seq 300000 >&2; seq 300000")
+    assert done.stdout == done.stderr == "".join(f"{n}\n" for n in range(1, 300001))
+
+
+def test_a_prompt_shows_while_the_command_waits(box):
+    with started(
+        box, "echo listening; printf 'Name? '; read name; echo $name", stdin=subprocess.PIPE
+    ) as proxy:
+        shown = b""
+        while not shown.endswith(b"? "):
+            shown += read_some(proxy.stdout)
+        assert shown + proxy.communicate(b"dev\n", timeout=60)[0] == b"listening\nName? dev\n"
+
+
+@pytest.mark.parametrize("say", ["echo tick", "printf ."])
+def test_a_command_that_is_never_silent_shows_too(box, say):
+    with started(box, f"until [ -e stop ]; do {say}; sleep 0.2; done") as proxy:
+        assert read_some(proxy.stdout)
+        box.write("stop", "")
+        proxy.communicate(timeout=60)
+
+
+def test_a_daemon_holding_the_pipe_neither_delays_the_exit_nor_dies(box):
+    daemon = "(until [ -e go ]; do sleep 0.05; done; echo later; echo again; touch alive) &"
+    with started(box, f"{daemon} echo done; exit 4") as proxy:
+        assert proxy.wait(timeout=60) == 4
+        box.write("go", "")
+        assert proxy.stdout.read() == b"done\nlater\nagain\n"
+    wait_for((box.project / "alive").exists)
+
+
+@pytest.mark.parametrize("data", [b"ok\xff\0\n", b"\xff\xfe caf\xe9\n", b"no newline", b""])
+def test_odd_bytes_come_through(box, data):
+    box.replay("pytest", data)
+    assert box.shrink("run", "--", "pytest", text=False).stdout == data
+
+
+def test_a_reader_that_leaves_ends_the_run_quietly(box):
+    with box.start(box.bin / "shrink", "run", "--filter", "plain", "--", "seq", "1000000000") as proxy:
+        assert proxy.stdout.readline() == b"1\n"
+        proxy.stdout.close()
+        assert proxy.wait(timeout=60) == -signal.SIGPIPE
+        assert proxy.stderr.read() == b""
+
+
+@pytest.mark.parametrize("closing", [">&-", "2>&-", "<&-"])
+def test_a_closed_stream_changes_nothing(box, closing):
+    command = f"sh -c 'echo out; echo err >&2; exit 3' {closing}"
+    direct, proxied = (box.run("sh", "-c", prefix + command) for prefix in ("", f"shrink {' '.join(WRAP)} "))
+    assert (proxied.returncode, proxied.stdout, proxied.stderr) == (3, direct.stdout, direct.stderr)
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_lost_output_is_not_a_success(box):
+    with open("/dev/full", "w") as full:
+        done = wrapped(box, "echo hi", stdout=full)
+    assert done.returncode == 1
+    assert "No space left" in done.stderr
+
+
+def test_on_a_terminal_a_command_that_may_prompt_keeps_it(box):
+    box.program("git", "[ -t 1 ] && echo terminal > seen || echo pipe > seen")
+    ours, theirs = pty.openpty()
+    for subcommand, seen in (("commit", "terminal\n"), ("status", "pipe\n")):
+        box.shrink("run", "--", "git", subcommand, stdout=theirs, stderr=theirs)
+        assert (box.project / "seen").read_text() == seen
+    os.close(ours)
+    os.close(theirs)
+
+
+def test_a_filter_that_overruns_yields_raw_output(box):
+    box.policy("limits.filter_seconds = 0.2\n[filters.slow]\ndrop = ['^noise$', '^(a|a)+(a|a)+$']\n")
+    text = "noise\n" + "a" * 80 + "b\n"
+    box.replay("tool", text.encode(), status=5)
+    done = box.shrink("run", "--filter", "slow", "--", "tool")
+    assert (done.stdout, done.stderr, done.returncode) == (text, "", 5)
+
+
+def test_filter_reduces_stdin_as_run_would(box):
+    box.replay("pytest", FAILING.stdout, status=1)
+    ran = box.shrink("run", "--", "pytest", text=False)
+    piped = box.shrink("filter", "--exit", "1", "--", "pytest", input=FAILING.stdout, text=False)
+    assert (piped.stdout, piped.returncode) == (ran.stdout, 0)
+    assert len(ran.stdout) < len(FAILING.stdout) / 2
+    assert box.shrink("filter", "--", "no-rule", input=FAILING.stdout, text=False).stdout == FAILING.stdout
+
+
+def test_diagnostics_go_to_stderr(box):
+    box.repository()
+    quiet = box.shrink("run", "--", "git", "status")
+    loud = box.run(*launcher(), "run", "--", "git", "status", env={"SHRINK_LOG": "debug"})
+    assert (loud.stdout, quiet.stderr) == (quiet.stdout, "")
+    assert "rule=git-status" in loud.stderr
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["run", "--", "git", "status"], ["filter", "--", "pytest"], ["rewrite", "git log"], ["init", "zsh"]],
+)
+def test_a_warm_run_imports_nothing_heavy(box, arguments):
+    box.repository()
+    box.shrink(*arguments)
+    python, *rest = launcher()
+    report = box.run(python, "-X", "importtime", *rest, *arguments).stderr
+    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in report.splitlines()}
+    assert "shrink" in imported
+    heavy = {"pydantic", "pydantic_settings", "tomlkit", "tomllib", "structlog", "shellingham", "click"}
+    assert not imported & {*heavy, "typing", "dataclasses", "pathlib", "subprocess", "json", "site"}
+
+
+@pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
+def test_the_child_is_started_before_filters_load(box):
+    box.repository()
+    box.shrink("run", "--", "git", "status")
+    trace = box.run(
+        "strace", "-e", "openat,clone,clone3,fork", *launcher(), "run", "--", "git", "status"
+    ).stderr
+    assert trace.index("clone") < trace.index("git_status")

@@ -1,0 +1,54 @@
+import pytest
+
+from shrink.filters.apply import apply, tidied
+from shrink.filters.job import Job
+from shrink.filters.reducers.budget import fit
+
+
+def light(data):
+    return apply(tidied(lambda text, job: ""), data, Job(["tool"], "light"))
+
+
+@pytest.mark.parametrize(
+    ("raw", "shown"),
+    [
+        (b"\x1b[1;31merror\x1b[0m: \x1b]8;;file:///a\x07a.c\x1b]8;;\x07\n", b"error: a.c\n"),
+        (b"Fetching 10%\rFetching 50%\rFetching 100%, done.\n", b"Fetching 100%, done.\n"),
+        (b"at 1%\rat 2%\rerror: no space\rat 3%\n", b"at 2%\nerror: no space\nat 3%\n"),
+        (b"windows\r\n", b"windows\n"),
+        (b"padded      \n- expected    \n", b"padded\n- expected    \n"),
+        (b"retrying the connection\n" * 9 + b"end", b"retrying the connection\n[line above: 9 times]\nend"),
+    ],
+)
+def test_light_removes_presentation_only(raw, shown):
+    assert light(raw) == shown
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [
+        b"    return None\ndef b():\n    return None\n",
+        b'{"port": 8123, "ready": false}\n' * 5,
+        b'{\n  "a": [\n' + b'    "the same entry",\n' * 9 + b"    0]\n}\n",
+    ],
+)
+def test_separate_repeats_and_json_stay(raw):
+    assert light(raw) == raw
+
+
+def test_the_budget_keeps_errors_first_and_marks_each_gap():
+    lines = [f"step {number} of the build" for number in range(5000)]
+    lines[2600] = "error: the only one"
+    shown = fit("\n".join(lines) + "\n", Job(["tool"], "aggressive", budget=1000))
+    assert len(shown) <= 1000
+    assert "error: the only one\n" in shown
+    assert shown.endswith("step 4999 of the build\n")
+    kept = [line for line in shown.splitlines() if not line.startswith("[cut: ")]
+    cut = [int(line.split()[1]) for line in shown.splitlines() if line.startswith("[cut: ")]
+    assert len(kept) + sum(cut) == 5000
+
+
+def test_the_budget_keeps_the_heading_of_a_kept_error():
+    filler = "".join(f"step {number}\n" for number in range(2000))
+    text = f"{filler}src/a.ts\n  1:1 note\n  4:5 error unused\n{filler}"
+    assert "src/a.ts\n" in fit(text, Job(["tool"], "aggressive", budget=300))

@@ -39,8 +39,8 @@ class Decision:
         return self.outcome == "wrapped"
 
 
-def is_set(value: str) -> bool:
-    return value.strip().lower() not in _NOT_SET
+def is_set(value: str | None) -> bool:
+    return (value or "").strip().lower() not in _NOT_SET
 
 
 def decide(

@@ -6,17 +6,20 @@ import os
 
 from shrink.engine import cache
 from shrink.engine.decide import Decision, is_set
+from shrink.engine.patterns import glob, is_assignment
 from shrink.engine.snapshot import working_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from shrink.engine.snapshot import Snapshot
+    from shrink.engine.snapshot import Snapshot, Table
 
-    Rival = tuple[str, str, str, str]  # name, file, entry, and the one program it affects or ""
+    Rival = tuple[str, str, str]  # name, file, entry
     Find = Callable[[Snapshot, str, str, cache.Watch], list[Rival]]
 
+_LONGEST_SHIM = 2048
+_BEFORE_A_PROGRAM = ("exec", "command", "env", "npx", "then", "else", "{")
 # These move the hosts' settings.
 _VARIABLES = (
     "HOME",
@@ -43,35 +46,72 @@ def consider(
     action = snapshot.settings["conflicts"]["action"]
     if action == "ignore":
         return decision
-    rivals = in_environment(snapshot) or _in_settings(snapshot, host, find, folder or working_folder())
-    for name, file, entry, program in rivals:
-        if program and [program] != decision.argv[:1]:
-            continue
-        if action == "defer":
-            aside = Decision("conflict", f"{name} is active: {entry}", file)
-            aside.argv, aside.rule, aside.notes = decision.argv, decision.rule, decision.notes
-            return aside
-        decision.rival = name
-        decision.notes.append(f"{name} is also active ({file}); see `shrink doctor`")
-        break
+    rivals = (
+        in_environment(snapshot)
+        or in_front_of(snapshot, decision.argv[0])
+        or _in_settings(snapshot, host, find, folder or working_folder())
+    )
+    if not rivals:
+        return decision
+    name, file, entry = rivals[0]
+    if action == "defer":
+        aside = Decision("conflict", f"{name} is active: {entry}", file)
+        aside.argv, aside.rule, aside.notes = decision.argv, decision.rule, decision.notes
+        return aside
+    decision.rival = name
+    decision.notes.append(f"{name} is also active ({file}); see `shrink doctor`")
     return decision
+
+
+def allowed(snapshot: Snapshot, name: str, file: str, entry: str) -> bool:
+    """Whether `conflicts.allow` covers a rival's name, an entry, its program or its file."""
+    program = entry.partition(" ")[0]
+    spellings = [each for each in (name, file, entry, program, os.path.basename(program)) if each]
+    return any(
+        glob(pattern, each) for pattern in snapshot.settings["conflicts"]["allow"] for each in spellings
+    )
 
 
 def in_environment(snapshot: Snapshot) -> list[Rival]:
     """Rivals that have set their variable, or put a folder of shims on the PATH."""
     found: list[Rival] = []
-    allowed = snapshot.settings["conflicts"]["allow"]
-    for name, signature in snapshot.settings.get("rivals", {}).items():
-        if name in allowed:
-            continue
+    for name, signature in snapshot.settings["rivals"].items():
         for variable in signature["variables"]:
             if is_set(os.environ.get(variable, "")):
-                found.append((name, "the environment", variable, ""))
+                found.append((name, "the environment", variable))
         for ending in signature["shim_folders"]:
             for folder in os.environ.get("PATH", "").split(os.pathsep):
                 if folder.rstrip("/").endswith(f"/{ending}"):
-                    found.append((name, "PATH", folder, ""))
-    return found
+                    found.append((name, "PATH", folder))
+    return [rival for rival in found if not allowed(snapshot, *rival)]
+
+
+def in_front_of(snapshot: Snapshot, program: str) -> list[Rival]:
+    """The rival that the PATH gives in place of a program: a link to it, or a short script that runs it."""
+    paths = (f"{folder or '.'}/{program}" for folder in os.environ.get("PATH", "").split(os.pathsep))
+    path = next((each for each in paths if os.access(each, os.X_OK) and os.path.isfile(each)), "")
+    try:
+        lines = [os.readlink(path)] if os.path.islink(path) else []
+        if os.stat(path).st_size <= _LONGEST_SHIM:
+            with open(path, "rb") as file:
+                lines += file.read().decode(errors="replace").splitlines()
+    except OSError:
+        return []
+    for line in lines:
+        name = called_by(snapshot, line)
+        if name and not allowed(snapshot, name, path, line.strip()):
+            return [(name, path, line.strip())]
+    return []
+
+
+def called_by(snapshot: Snapshot, line: str) -> str:
+    """The rival whose program a simple line of shell runs, or ""."""
+    if line.lstrip().startswith("#"):
+        return ""
+    words = (word.strip("\"'") for word in line.split())
+    first = next((word for word in words if word not in _BEFORE_A_PROGRAM and not is_assignment(word)), "")
+    rivals: dict[str, Table] = snapshot.settings["rivals"]
+    return next((name for name in rivals if os.path.basename(first) in rivals[name]["programs"]), "")
 
 
 def _in_settings(snapshot: Snapshot, host: str, find: Find, folder: str) -> list[Rival]:

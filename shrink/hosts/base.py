@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shlex
+import shutil
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -57,6 +58,10 @@ class Place:
     def launcher(self) -> list[str]:
         """How a host's file starts shrink. A project's files get committed, so they rely on the PATH."""
         return ["shrink"] if self.scope == PROJECT else [str(self.support / "launch")]
+
+    def hook_command(self, agent: str) -> str:
+        """`shrink hook AGENT` as shell text, silent when shrink is gone."""
+        return f"{'shrink' if self.scope == PROJECT else self.word('launch')} hook {agent} 2>/dev/null"
 
     def word(self, name: str) -> str:
         """A support file as a shell word, without the home folder's name where that is possible."""
@@ -113,3 +118,12 @@ def managed(linux: str, macos: str) -> Path:
 def project_root(folder: Path) -> Path:
     """The top of the repository that holds a folder, or else the folder itself."""
     return next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), folder)
+
+
+def present(program: str, folder: Path) -> bool:
+    """Whether an agent is on the PATH, or has left its settings folder."""
+    return shutil.which(program) is not None or folder.is_dir()
+
+
+def no_obstacles(place: Place) -> Iterator[Finding]:
+    return iter(())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -25,7 +26,7 @@ class Entry:
 
     file: Path
     text: str
-    kind: str = "hook"  # or "extension", "alias", "function", "shim", "start-up line"
+    kind: str = "hook"  # or "extension", "command prefix", "alias", "function" or "start-up line"
     program: str = ""  # the one command that it affects; empty for all
 
 
@@ -37,6 +38,8 @@ class Survey:
         self.watch = watch or Watch()
 
     def text(self, path: Path) -> str:
+        if "\0" in str(path):
+            return ""
         self.watch.content(str(path))
         if not os.path.isfile(path):  # a named pipe would block
             return ""
@@ -62,10 +65,19 @@ class Survey:
         except OSError:
             return []
 
+    def below(self, folder: Path, depth: int) -> list[Path]:
+        """What lies that many levels down."""
+        found = [folder]
+        for _ in range(depth):
+            found = [path for parent in found for path in self.files(parent)]
+        return found
+
     def hooks(self, path: Path, events: tuple[str, ...], tools: tuple[str, ...]) -> Iterator[Entry]:
         """The commands in a settings file that run on these events for one of these tools."""
+        table = self.table(path)
         for event in events:
-            for command in commands(dig(self.table(path), "hooks", event), tools):
+            hooks = dig(table, "hooks", event) or dig(table, "hooks", "hooks", event)  # a plugin's manifest
+            for command in commands(hooks, tools):
                 yield Entry(path, command)
 
     def extensions(self, folder: Path, *words: str) -> Iterator[Entry]:
@@ -95,7 +107,7 @@ def commands(hooks: Any, tools: tuple[str, ...]) -> Iterator[str]:
         if isinstance(hook, dict) and _matches(hook.get("matcher", hook.get("match")), tools):
             yield from commands(hook.get("hooks"), tools)
             for program in strings([hook.get(key) for key in _COMMAND_KEYS]):
-                yield " ".join([program, *strings(hook.get("args"))])
+                yield shlex.join([program, *strings(hook["args"])]) if "args" in hook else program
 
 
 def _matches(matcher: Any, tools: tuple[str, ...]) -> bool:

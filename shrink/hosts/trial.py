@@ -18,7 +18,11 @@ _WORDS = "a probe from doctor"
 _COLOUR = "\x1b[1m\x1b[32m" * 20  # removed at every level, and long enough to be worth removing
 _CLAIMS = ("SHRINK_READER", "SHRINK_OUT_", "SHRINK_AGENT", "SHRINK_TERMINAL", "GEMINI_CLI_IN_SHELL")
 _MARKERS = ("CURSOR_AGENT", "COPILOT_AGENT", "NO_TTY")
-_SETTINGS = {"SHRINK_HISTORY__ENABLED": "false", "SHRINK_CONFLICTS__ACTION": "ignore"}
+_SETTINGS = {
+    "SHRINK_RECALL__ENABLED": "false",
+    "SHRINK_HISTORY__ENABLED": "false",
+    "SHRINK_CONFLICTS__ACTION": "ignore",
+}
 
 
 def wrapped_command(snapshot: Snapshot) -> list[str] | None:
@@ -45,18 +49,13 @@ class Trial:
         """What a program prints, with the stand-in first on its PATH and no claim or marker inherited."""
         kept = {name: value for name, value in os.environ.items() if not name.startswith(_CLAIMS + _MARKERS)}
         path = f"{self.folder}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
-        source, sink = self.folder / ".input", self.folder / ".output"
+        source = self.folder / ".input"
         source.write_text(stdin)
-        # A go-between is the parent, because the guards read the parent's variables and doctor's own may
-        # hold an agent's marker. Codex's guard asks for this name.
-        parent = self.folder / "codex-probe"
-        parent.write_text('#!/bin/sh\n/usr/bin/env "$@"\nexit\n')
-        parent.chmod(0o700)
-        assignments = [f"{name}={value}" for name, value in (variables or {}).items()]
-        command = [str(parent), *assignments, "/bin/sh", "-c", 'exec "$@"', "sh", *argv]
-        with source.open("rb") as given, sink.open("wb") as printed:
-            _finish(command, {**kept, **_SETTINGS, "PATH": path}, given.fileno(), printed.fileno())
-        return sink.read_text(errors="replace")
+        # A go-between adds the variables, as an agent does: the guards look at the parent's own.
+        parent = self.folder / ".agent"
+        assignments = "".join(f"{name}={shlex.quote(value)} " for name, value in (variables or {}).items())
+        parent.write_bytes(os.fsencode(f'{assignments}"$@" <{shlex.quote(str(source))}\nexit\n'))
+        return _output(["/bin/sh", str(parent), *argv], {**kept, **_SETTINGS, "PATH": path})
 
     def shell(self, argv: list[str], variables: Mapping[str, str], first: str = "") -> Iterator[Finding]:
         """Check the command in a shell, given as far as its `-c`. `first` is run before it."""
@@ -74,14 +73,19 @@ class Trial:
             yield Finding(f"the probe `{self.command}` {outcome} through {route}", fix)
 
 
-def _finish(command: list[str], variables: dict[str, str], stdin: int, stdout: int) -> None:
-    # Its own session keeps an interactive shell off the terminal.
-    with subprocess.Popen(
-        command, env=variables, stdin=stdin, stdout=stdout, stderr=stdout, start_new_session=True
-    ) as process:
+def _output(command: list[str], variables: dict[str, str]) -> str:
+    """Start-up files may leave a daemon on the pipe, so it is read after the exit, as far as it goes."""
+    reader, writer = os.pipe()
+    with open(reader, "rb") as printed, open(writer, "wb") as sink:
+        # Its own session keeps an interactive shell off the terminal.
+        process = subprocess.Popen(command, env=variables, stdout=sink, stderr=sink, start_new_session=True)
         try:
             process.wait(_SECONDS)
-        except BaseException as error:
-            os.killpg(process.pid, signal.SIGKILL)
-            if not isinstance(error, subprocess.TimeoutExpired):
-                raise
+        except subprocess.TimeoutExpired:
+            return f"no answer in {_SECONDS} s"
+        finally:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
+                process.wait()
+        os.set_blocking(reader, False)
+        return (printed.read() or b"").decode(errors="replace")

@@ -1,0 +1,62 @@
+"""`shrink doctor`"""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+
+import click
+
+from shrink.cli.common import json_option, print_json, working_snapshot
+from shrink.cli.hosts_common import log_changes, plain_errors, say, show_changes, show_finding
+from shrink.hosts import doctor
+from shrink.hosts.conflicts import Conflict
+
+
+@click.command()
+@click.option("--fix", is_flag=True, help="First put shrink's own entries and files right.")
+@json_option
+def command(fix: bool, as_json: bool) -> None:
+    """Check that each host works, and look for conflicts.
+
+    A probe goes down each installed route; it runs a stand-in, never a real command. Exits 1 on a finding.
+
+    \b
+    Examples:
+      shrink doctor
+      shrink doctor --fix
+    """
+    with plain_errors():
+        snapshot = working_snapshot()
+        changes = doctor.heal(snapshot) if fix and not snapshot.error else []
+        log_changes("doctor --fix", changes)
+        report = doctor.examine(snapshot)
+    if as_json:
+        fixed = [str(change.path) for change in changes if change.needed]
+        print_json({"ok": not report.findings, **asdict(report), "fixed": fixed})
+    else:
+        show_changes(changes, dry_run=False)
+        _show(report)
+    raise SystemExit(int(bool(report.findings)))
+
+
+def _show(report: doctor.Report) -> None:
+    for each in report.hosts:
+        say(f"{each['host']} ({each['scope']}): {each['state']}")
+    for note in report.notes:
+        say(note)
+    reported = {(finding.host, finding.file) for finding in report.findings}
+    for conflict in report.conflicts:
+        if not conflict.rival or conflict.allowed or (conflict.host, conflict.file) not in reported:
+            say(f"note: {conflict.host}: {conflict.file}: {_describe(conflict)}")
+    for finding in report.findings:
+        show_finding(finding, "problem")
+    count = len(report.findings)
+    say(f"{count or 'No'} problem{'s' * (count != 1)} found.")
+
+
+def _describe(conflict: Conflict) -> str:
+    owner = f"{conflict.rival}'s " if conflict.rival else ""
+    effect = "allowed by the policy" if conflict.allowed or conflict.rival else "shrink carries on"
+    if conflict.kind == "function":
+        effect = f"it wins, so {conflict.program} stays raw"
+    return f"{owner}{conflict.kind} `{conflict.entry}` ({effect})"

@@ -1,0 +1,77 @@
+"""`shrink install`"""
+
+from __future__ import annotations
+
+import click
+
+from shrink.cli.common import working_snapshot
+from shrink.cli.hosts_common import (
+    choose,
+    host_options,
+    log_changes,
+    plain_errors,
+    say,
+    show_changes,
+    show_finding,
+)
+from shrink.engine.snapshot import Snapshot
+from shrink.hosts import conflicts, doctor, install, status, support
+from shrink.hosts.base import SYSTEM, Place, Refusal
+from shrink.hosts.plan import Change
+from shrink.hosts.table import HOSTS
+
+
+@click.command()
+@host_options
+@click.option("--support-files", is_flag=True, hidden=True)  # for a project's hook, on a fresh clone
+def command(hosts: tuple[str, ...], project: bool, system: bool, dry_run: bool, support_files: bool) -> None:
+    """Set shrink up in shells and agents: those named, or else those found.
+
+    HOST is bash, zsh, fish, claude, codex, gemini, opencode, vibe, copilot, pi, cursor or vscode.
+    Only shrink's own entries are written. Exits 1 if a file had to be left alone.
+
+    \b
+    Examples:
+      shrink install
+      shrink install claude codex --dry-run
+      shrink install claude --project
+    """
+    with plain_errors():
+        place, names = choose(hosts, project, system, dry_run)
+        snapshot = working_snapshot()
+        if snapshot.error:
+            raise Refusal(f"{snapshot.error} (nothing was installed)")
+        if support_files:
+            support.write(place.support, snapshot)
+            return
+        found = names if hosts else [name for name in names if HOSTS[name].detected()]
+        if not found:
+            raise Refusal(f"no shell or agent was found; name one of {', '.join(names)}")
+        refreshed = support.outdated(place.support, snapshot)
+        changes = install.install(found, place, snapshot, dry_run)
+        show_changes(changes, dry_run)
+        _sum_up(found, changes, place, bool(refreshed), dry_run)
+        _warn(found, place, snapshot)
+    if not dry_run:
+        log_changes("install", changes, scope=place.scope)
+    raise SystemExit(int(any(change.refusal for change in changes)))
+
+
+def _sum_up(names: list[str], changes: list[Change], place: Place, refreshed: bool, dry_run: bool) -> None:
+    touched = {host for change in changes if change.needed or change.refusal for host in change.hosts}
+    if unchanged := [name for name in names if name not in touched]:
+        say(f"{', '.join(unchanged)}: already set up")
+    if refreshed:
+        say(f"{'Would write' if dry_run else 'Wrote'} the functions and their guards in {place.support}")
+    if not dry_run and any(change.needed for change in changes):
+        say("Restart your agents, and their output will be smaller. `shrink doctor` checks each route.")
+
+
+def _warn(names: list[str], place: Place, snapshot: Snapshot) -> None:
+    installed = status.installed()
+    findings = [finding for name in names for finding in doctor.obstacles(name, place, installed)]
+    relevant = [each for each in conflicts.find(snapshot) if each.host in (*names, conflicts.EVERY_HOST)]
+    findings += doctor.rival_findings(snapshot, relevant)
+    findings += support.closed_to_others() if place.scope == SYSTEM else []
+    for finding in findings:
+        show_finding(finding, "warning")

@@ -1,0 +1,45 @@
+"""`shrink uninstall`"""
+
+from __future__ import annotations
+
+import click
+
+from shrink.cli.hosts_common import choose, host_options, log_changes, plain_errors, say, show_changes
+from shrink.hosts import install, startup, status
+
+
+@click.command()
+@host_options
+def command(hosts: tuple[str, ...], project: bool, system: bool, dry_run: bool) -> None:
+    """Take shrink out of shells and agents: those named, or else all.
+
+    Files go back to what they were, apart from your own edits since. Policies and history stay:
+    `shrink purge` deletes what shrink has stored. Exits 1 if a file had to be left alone.
+
+    \b
+    Examples:
+      shrink uninstall
+      shrink uninstall codex --dry-run
+    """
+    with plain_errors():
+        place, names = choose(hosts, project, system, dry_run)
+        changes = install.uninstall(names, place, dry_run)
+        show_changes(changes, dry_run)
+        if not any(change.needed or change.refusal for change in changes):
+            say(f"Nothing to remove in the {place.scope} scope.")
+        if not dry_run:
+            log_changes("uninstall", changes, scope=place.scope)
+            _say_what_remains(names, place.scope)
+    raise SystemExit(int(any(change.refusal for change in changes)))
+
+
+def _say_what_remains(names: list[str], scope: str) -> None:
+    editors = [name for name in names if name in ("cursor", "vscode")]
+    for each in status.installed():
+        if each.host in names and each.scope != scope:
+            flag = "" if each.scope == "user" else f" --{each.scope}"
+            say(
+                f"{each.host} is still set up in the {each.scope} scope: `shrink uninstall {each.host}{flag}`"
+            )
+        elif editors and each.host in startup.SHELLS and each.host not in names:
+            say(f"{each.host} is still set up, and also serves {' and '.join(editors)}.")

@@ -2,9 +2,10 @@
 
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from functools import cache
 
 import click
 
@@ -16,6 +17,9 @@ from shrink.engine.decide import Decision
 from shrink.engine.snapshot import POLICY_VARIABLES, Snapshot
 from shrink.policy import listing
 from shrink.policy.build import Resolution, resolve
+
+Variables = tuple[tuple[str, str], ...]
+Resolver = Callable[[Variables], Resolution]
 
 _CHANGE_THE_SHELL = ("cd", "pushd", "popd", "export", "unset")
 _OBSTACLES = {
@@ -61,7 +65,8 @@ def command(words: tuple[str, ...], host: str, as_json: bool) -> None:
     if commands == []:
         raise click.UsageError("the line holds no command; try: shrink explain 'git status'")
     unsure = Explanation(line, "unsure", "its syntax is invalid or too intricate; explain each command alone")
-    found = [_explain(each, line, host) for each in commands] if commands else [unsure]
+    resolved = cache(lambda _variables: resolve())
+    found = [_explain(each, line, host, resolved) for each in commands] if commands else [unsure]
     if as_json:
         print_json({"line": line, "commands": [asdict(each) for each in found]})
     else:
@@ -80,9 +85,9 @@ def _joined(words: tuple[str, ...]) -> str:
     )
 
 
-def _explain(command: scanner.Command, line: str, host: str) -> Explanation:
-    with _assigned(command.argv[: command.assignments]):
-        snapshot, resolution = working_snapshot(), resolve()
+def _explain(command: scanner.Command, line: str, host: str, resolved: Resolver) -> Explanation:
+    with _assigned(command.argv[: command.assignments]) as variables:
+        snapshot, resolution = working_snapshot(), resolved(variables)
         decision = hot.decide_for(snapshot, command.argv, host)
     if command.obstacle and decision.outcome not in ("broken policy", "disabled"):
         decision = Decision(command.obstacle, _OBSTACLES.get(command.obstacle, "shrink never comes between"))
@@ -96,14 +101,17 @@ def _explain(command: scanner.Command, line: str, host: str) -> Explanation:
 
 
 @contextmanager
-def _assigned(assignments: list[str]) -> Iterator[None]:
+def _assigned(assignments: list[str]) -> Iterator[Variables]:
     """In a real run, `SHRINK_LEVEL=light pytest` reaches shrink through its environment."""
     before = dict(os.environ)
-    for name, _, value in (each.partition("=") for each in assignments):
-        if name.upper() in POLICY_VARIABLES or name == "SHRINK_POLICY":
-            os.environ[name] = value
+    variables = tuple(
+        (name, os.path.expanduser(value))
+        for name, _, value in (each.partition("=") for each in assignments)
+        if name.upper() in POLICY_VARIABLES or name == "SHRINK_POLICY"
+    )
+    os.environ.update(variables)
     try:
-        yield
+        yield variables
     finally:
         os.environ.clear()
         os.environ.update(before)

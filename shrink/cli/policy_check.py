@@ -9,7 +9,7 @@ from shrink.cli.common import json_option, print_json
 from shrink.cli.policy_common import as_data, counted, kind_option, say
 from shrink.policy import examples, lint
 from shrink.policy.build import Resolution, resolve, resolve_file
-from shrink.policy.layer import Kind, Layer
+from shrink.policy.layer import Kind
 from shrink.policy.problems import Problem
 
 _files_argument = click.argument(
@@ -32,9 +32,9 @@ def check(files: tuple[str, ...], kind: Kind | None, as_json: bool) -> None:
       shrink policy check --as org policy.toml policy.d/*.toml
     """
     resolutions = _resolutions(files, kind)
-    found = _unique(lint.findings(each, each.layers[-1] if files else None) for each in resolutions)
+    found = _unique(lint.findings(each) for each in resolutions)
     notes = _unique(each.awaiting_trust for each in resolutions)
-    layers = [layer for each in resolutions for layer in _subjects(each, files)]
+    layers = [layer for each in resolutions for layer in each.subjects()]
     if as_json:
         checked = [{"path": layer.source, "layer": layer.kind} for layer in layers]
         print_json({"ok": not found, "files": checked, "problems": as_data(found), "notes": as_data(notes)})
@@ -62,9 +62,7 @@ def test(files: tuple[str, ...], kind: Kind | None, as_json: bool) -> None:
     """
     resolutions = _resolutions(files, kind)
     problems = _unique(each.problems for each in resolutions)
-    subjects = [
-        (each, layer) for each in resolutions if not each.problems for layer in _subjects(each, files)
-    ]
+    subjects = [(each, layer) for each in resolutions if not each.problems for layer in each.subjects()]
     results = [
         result for each, layer in subjects for result in examples.run(layer, each.up_to(layer).snapshot())
     ]
@@ -99,10 +97,6 @@ def _resolutions(files: tuple[str, ...], kind: Kind | None) -> list[Resolution]:
     if kind and not files:
         raise click.UsageError("--as describes a file; name one")
     return [resolve_file(path, kind) for path in dict.fromkeys(files)] or [resolve()]
-
-
-def _subjects(resolution: Resolution, files: tuple[str, ...]) -> list[Layer]:
-    return resolution.layers[-1:] if files else resolution.files()
 
 
 def _unique(groups: Iterable[list[Problem]]) -> list[Problem]:

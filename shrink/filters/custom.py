@@ -7,6 +7,7 @@ import sys
 from itertools import groupby
 
 from shrink.filters.apply import builtin, is_json, tidied
+from shrink.filters.reducers.budget import reports_error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,12 +69,16 @@ class _Steps:
         found = next((pattern for pattern in self._fold if pattern.search(line)), None)
         return None if found and self._is_kept(line) else found
 
+    def _is_uncuttable(self, line: str) -> bool:
+        # Nobody chose the lines in the middle, so an error among them stays.
+        return self._is_kept(line) or reports_error(line)
+
     def _ends(self, lines: list[str], job: Job) -> list[str]:
         end = len(lines) - self._tail
         if not (self._head or self._tail) or end <= self._head:
             return lines
         result = lines[: self._head]
-        for kept, group in groupby(lines[self._head : end], self._is_kept):
+        for kept, group in groupby(lines[self._head : end], self._is_uncuttable):
             run = list(group)
             result += run if kept else job.cut(run, _count(run))
         return result + lines[end:]

@@ -21,15 +21,18 @@ class Resolution(Merge):
     def __init__(self, layers: list[Layer], elsewhere: list[Layer] | None = None) -> None:
         super().__init__(layers)
         self.layers = layers
+        self.named: Layer | None = None  # the file that was asked about, if one was
         self._elsewhere = elsewhere or []  # other trusted projects, which only add function names
 
     @cached_property
     def policy(self) -> Table:
         """What `engine.snapshot.pack` takes."""
-        if self.problems:
-            more = len(self.problems) - 1
-            return {"error": f"{self.problems[0]}" + (f" (and {more} more)" if more else "")}
-        return {**effective(self), "names": _function_names([*self.layers, *self._elsewhere])}
+        # A shell that starts while the policy is broken needs its functions once that is fixed.
+        names = _function_names([*self.layers, *self._elsewhere])
+        if not self.problems:
+            return {**effective(self), "names": names}
+        more = len(self.problems) - 1
+        return {"error": f"{self.problems[0]}" + (f" (and {more} more)" if more else ""), "names": names}
 
     def snapshot(self) -> Snapshot:
         return Snapshot(pack(self.policy))
@@ -38,9 +41,14 @@ class Resolution(Merge):
         """The layers that people wrote."""
         return [layer for layer in self.layers if layer.kind not in ("built-in", "environment")]
 
+    def subjects(self) -> list[Layer]:
+        """The layers that a check or a test is about."""
+        return [self.named] if self.named else self.files()
+
     def up_to(self, layer: Layer) -> "Resolution":
         """The policy as one layer leaves it, before later ones have their say."""
-        return self if layer is self.layers[-1] else Resolution(self.layers[: self.layers.index(layer) + 1])
+        is_last = layer is self.layers[-1] or layer.kind == "built-in"  # the built-in files are one layer
+        return self if is_last else Resolution(self.layers[: self.layers.index(layer) + 1])
 
 
 def build(where: Where, watch: Watch) -> Table:
@@ -55,17 +63,21 @@ def resolve(folder: str | None = None) -> Resolution:
 
 def resolve_file(path: str, kind: Kind | None = None) -> Resolution:
     """The policy that a file would give, installed or not, over the layers that it could not change."""
-    layer = from_named_file(kind or "user", path, Watch())
-    layer.kind = kind or likely_kind(layer)
-    return Resolution([*beneath(layer), layer])
+    layers = sources.built_in(Watch())
+    layer = next((each for each in layers if os.path.realpath(each.source) == os.path.realpath(path)), None)
+    if layer is None:
+        layer = from_named_file(kind or "user", path, Watch())
+        layer.kind = kind or likely_kind(layer)
+        layers += [*beneath(layer), layer]
+    resolution = Resolution(layers)
+    resolution.named = layer
+    return resolution
 
 
 def resolve_as_trusted(project_file: str) -> Resolution:
     """The files up to a project's, as they would apply once it is trusted."""
     watch = Watch()
-    earlier = [
-        layer for layer in sources.installed(Where(), watch) if layer.kind in ("built-in", "org", "user")
-    ]
+    earlier = sources.before_project(Where(), watch)
     return Resolution([*earlier, from_named_file("project", project_file, watch)])
 
 
@@ -80,10 +92,10 @@ def likely_kind(layer: Layer) -> Kind:
 
 
 def beneath(layer: Layer) -> list[Layer]:
-    """The built-in layers, then this machine's organisation files, or for a drop-in, those beside it."""
+    """The organisation's files under a layer: this machine's, or for a drop-in, those before it."""
     watch = Watch()
     if layer.kind != "org":
-        return sources.built_in(watch) + sources.organisation(watch)
+        return sources.organisation(watch)
     folder, name = os.path.split(layer.source)
     earlier = []
     if os.path.basename(os.path.abspath(folder)) == sources.DROP_INS:
@@ -92,7 +104,7 @@ def beneath(layer: Layer) -> list[Layer]:
         earlier += [
             path for path in sources.toml_files(folder or ".", watch) if os.path.basename(path) < name
         ]
-    return sources.built_in(watch) + [from_named_file("org", path, watch) for path in earlier]
+    return [from_named_file("org", path, watch) for path in earlier]
 
 
 def _function_names(layers: list[Layer]) -> list[str]:

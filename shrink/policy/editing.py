@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, get_origin
 
+from shrink.engine.cache import Watch
 from shrink.policy import files, keys, layout, sources, syntax
 from shrink.policy.build import Resolution, beneath, likely_kind
 from shrink.policy.keys import Key
@@ -63,7 +64,7 @@ def set_key(path: str, kind: Kind | None, key: Key, value: Any, add: bool = Fals
         before = found[0] if found else _NEW_FILE
         layer = from_bytes(kind or "user", path, before)
         layer.kind = kind or likely_kind(layer)
-        earlier = beneath(layer)
+        earlier = sources.built_in(Watch()) + beneath(layer)
         changes = {key: _extended(layer, earlier, key, value) if add else value}
         after = layout.edited(before, path, dict(keys.flatten(keys.nest(changes))))
         _refuse_unsound([*earlier, from_bytes(layer.kind, path, after)], key)

@@ -3,6 +3,8 @@
 import re
 import tomllib
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
 from itertools import takewhile
 from typing import Any
 
@@ -21,21 +23,32 @@ def edited(content: bytes, path: str, changes: dict[Key, Any]) -> bytes:
     stated = dict(keys.flatten(syntax.parse(text, path)))
     if all(repr(stated.get(key)) == repr(value) for key, value in changes.items()):
         return content
-    try:
-        document = tomlkit.parse(text if text.endswith("\n") or not text else text + "\n")
-        for key, value in changes.items():
-            _assign(document, key, value)
-        result = tomlkit.dumps(document)
-        intact = dict(keys.flatten(tomllib.loads(result))) == stated | changes
-    except (TOMLKitError, ValueError, TypeError, AttributeError):
-        intact = False
-    if not intact:
+    ended = text if text.endswith("\n") or not text else text + "\n"
+    result = next((each for each in _attempts(ended, changes) if _holds(each, stated | changes)), None)
+    if result is None:
         raise PolicyError(path, "cannot be changed without disturbing its other keys; edit the file itself")
     encoding = syntax.encoding_of(content)
     after = _as_saved(content.decode(encoding), result).encode(encoding)
     if len(after) > files.MOST_BYTES:
         raise PolicyError(path, "would grow past 1 MB, the limit for a policy; make it smaller")
     return after
+
+
+def _attempts(text: str, changes: dict[Key, Any]) -> Iterator[str]:
+    with suppress(TOMLKitError, ValueError, TypeError, AttributeError):
+        document = tomlkit.parse(text)
+        for key, value in changes.items():
+            _assign(document, key, value)
+        yield tomlkit.dumps(document)
+    # Among dotted keys, tomlkit puts a new table where it would swallow the keys that follow.
+    yield f"{text}\n{tomlkit.dumps(keys.nest(changes))}"
+
+
+def _holds(text: str, values: dict[Key, Any]) -> bool:
+    try:
+        return dict(keys.flatten(tomllib.loads(text))) == values
+    except tomllib.TOMLDecodeError:
+        return False
 
 
 def _assign(table: Any, key: Key, value: Any) -> None:

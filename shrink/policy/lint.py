@@ -16,12 +16,12 @@ _NEVER_WRAPPED = ("sudo", "doas", "command", "builtin", "exec", "cd", "source", 
 _ANY_WORD = "\x00"
 
 
-def findings(resolution: Resolution, only: Layer | None = None) -> list[Problem]:
-    """The problems of every layer, or of one. A broken layer is always reported: it breaks the others."""
-    found = [*resolution.problems]
+def findings(resolution: Resolution) -> list[Problem]:
+    """The problems of every layer, or the named one. Any broken layer is reported, as it breaks all."""
+    found, only = [*resolution.problems], resolution.named
     found += [each for each in resolution.ignored if only is None or each.source == only.source]
     if not any(layer.problems for layer in resolution.layers if layer.kind == "built-in"):
-        for layer in [only] if only else resolution.files():
+        for layer in resolution.subjects():
             found += idle_parts(layer, resolution.up_to(layer))
     order = {layer.source: position for position, layer in enumerate(resolution.layers)}
     return sorted(dict.fromkeys(found), key=lambda each: (order[each.source], each.line or 0))

@@ -16,6 +16,7 @@ from shrink.policy.values import (
     Name,
     ProgramName,
     Text,
+    Typed,
     Variable,
     Words,
     compiled,
@@ -138,7 +139,7 @@ class Rival(Strict):
 
 
 class Example(Strict):
-    command: Text = Field(description="One command, as it would be typed.", min_length=1)
+    command: Typed = Field(description="One command, as it would be typed.")
     expect: Words = Field(description="The name of the rule that should wrap it, or `raw`.")
     level: Level = key("The level that it should get.")
     input: str = key("Output to pass through the command's filter.")

@@ -23,10 +23,14 @@ _BOOLEANS = {
 
 def installed(where: Where, watch: Watch) -> list[Layer]:
     """Every layer that applies to a caller."""
-    user = from_file("user", where.user_file, watch) if where.user_file else None
     extra = where.extra_file and from_named_file("extra", where.extra_file, watch, "correct SHRINK_POLICY")
-    found = [*built_in(watch), *organisation(watch), user, _project(where, watch), extra]
+    found = [*before_project(where, watch), _project(where, watch), extra]
     return [layer for layer in found if layer] + environment(where.variables)
+
+
+def before_project(where: Where, watch: Watch) -> list[Layer]:
+    user = from_file("user", where.user_file, watch) if where.user_file else None
+    return [*built_in(watch), *organisation(watch), *([user] if user else [])]
 
 
 def built_in(watch: Watch) -> list[Layer]:

@@ -1,6 +1,7 @@
 """The kinds of value in a policy file: forgiving about how one is typed, strict about what it means."""
 
 import re
+import unicodedata
 import warnings
 from typing import Annotated, Literal, TypeVar
 
@@ -18,14 +19,17 @@ def _as_list(value: object) -> object:
 
 
 def _lowered(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
+    return unicodedata.normalize("NFKC", value).strip().lower() if isinstance(value, str) else value
 
 
-def _words(text: str) -> str:
-    text = " ".join(text.split())
+def _spaced(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _visible(text: str) -> str:
     if not text:
-        raise ValueError("is empty; remove it, or write [] for an empty list")
-    if not text.isprintable():
+        raise ValueError("is empty; fill it in or remove it")
+    if not text.replace("\n", "").replace("\t", "").isprintable():
         raise ValueError(f"{text!a} holds an invisible character; type it again")
     if text[0] in CURLY_QUOTES:
         raise ValueError(f"{text!r} is in curly quotes; remove them")
@@ -97,7 +101,8 @@ AnyCase = BeforeValidator(_lowered)
 Many = Annotated[list[_Item], BeforeValidator(_as_list)]
 Level = Annotated[Literal["off", "light", "standard", "aggressive"], AnyCase]
 Text = Annotated[str, AfterValidator(str.strip)]
-Words = Annotated[str, AfterValidator(_words)]
+Typed = Annotated[Text, AfterValidator(_visible)]
+Words = Annotated[str, AfterValidator(_spaced), AfterValidator(_visible)]
 Command = Annotated[Words, AfterValidator(_command)]
 Flag = Annotated[Words, AfterValidator(_flag)]
 Variable = Annotated[Words, AfterValidator(_variable)]

@@ -6,10 +6,13 @@ import os
 from click.testing import CliRunner
 
 from shrink.cli.app import app
+from shrink.engine.cache import Watch
 from shrink.engine.decide import decide
 from shrink.engine.scanner import scan
 from shrink.policy import ownership, sources
 from shrink.policy.build import resolve
+
+BUILT_IN = sources.built_in(Watch())  # read once: it is most of the cost of resolving a policy
 
 
 class Machine:
@@ -17,6 +20,7 @@ class Machine:
         self.box, self.setenv = box, monkeypatch.setenv
         self.org_folder = box.root / "etc/shrink"
         monkeypatch.setattr(sources, "ORG_FOLDER", str(self.org_folder))
+        monkeypatch.setattr(sources, "built_in", lambda _watch: [*BUILT_IN])
         allowed = ownership.administrators() | {os.geteuid()}
         monkeypatch.setattr(ownership, "administrators", lambda: allowed)
 

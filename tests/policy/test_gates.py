@@ -141,6 +141,13 @@ def test_policy_test(machine, test, failure):
     assert not machine.box.state.exists() and not (machine.box.project / "ran").exists()
 
 
+def test_a_tests_status_reaches_the_filter(machine, monkeypatch):
+    monkeypatch.setattr("shrink.filters.tools.general.reduce", lambda text, job: f"{job.status}\n")
+    test = 'tests = { command = "t", expect = "t", input = "some output", status = 7, keeps = "7" }'
+    machine.user(f'rules.t = {{ commands = "t", filter = "general" }}\n{test}')
+    assert machine.shrink("policy", "test").exit_code == 0
+
+
 def test_a_broken_file_fails_its_tests(machine):
     machine.user('levle = 1\ntests = { command = "x", expect = "raw" }')
     assert machine.shrink("policy", "test").exit_code == 1

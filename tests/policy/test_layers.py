@@ -148,6 +148,11 @@ def test_function_names_ignore_switches_and_include_trusted_projects(machine):
     assert "deploy-tool" not in machine.snapshot().names
 
 
+def test_a_broken_policy_still_names_the_functions(machine):
+    machine.user("broken")
+    assert "git" in build(snapshots.Where(), Watch())["names"]
+
+
 def test_a_cached_snapshot_notices_every_source(machine):
     builds = []
 

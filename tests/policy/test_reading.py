@@ -33,6 +33,8 @@ VARIANTS = {
     "no final newline": CLEAN.rstrip().encode(),
     "capitals": CLEAN.replace("standard", "Standard").encode(),
     "spaces": CLEAN.replace("standard", " standard ").replace("git push", " git \t push ").encode(),
+    "full width": CLEAN.replace("standard", "ｓｔａｎｄａｒｄ").encode(),
+    "no-break space": CLEAN.replace("git push", "git\u00a0push").encode(),
     "one string": CLEAN.replace('["git push"]', '"git push"').encode(),
     "one table": CLEAN.replace("[[tests]]", "[tests]").encode(),
 }
@@ -102,6 +104,9 @@ def test_an_empty_file_changes_nothing(machine, content):
         ("rules.pytest.filter = 'pytets'", "unknown filter `pytets`; did you mean `pytest`?"),
         ("launchers.tmeout.operands = 1", "did you mean `timeout`?"),
         ("tests = [{ command = 'a', expect = 'raw', keeps = 'x' }]", "add `input`"),
+        ("tests = { command = '', expect = 'raw' }", "tests.command: is empty"),
+        ("tests = { command = 'git\u00a0push', expect = 'raw' }", "holds an invisible character"),
+        ("```toml", "a Markdown fence"),
         ("version = 2\nnew_key = 1", "format 2 is newer"),
         ("requires = '>=99'\nnew_key = 1", "needs shrink >=99"),
         ("requires = '0.1'", "not a range of versions"),

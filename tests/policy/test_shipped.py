@@ -38,6 +38,12 @@ def test_every_built_in_pattern_can_match(layer):
     assert [str(problem) for problem in lint.idle_parts(layer, BUILT_IN)] == []
 
 
+def test_the_gates_take_a_built_in_file_as_built_in(machine):
+    path = REPO / "policies/rules/git.toml"
+    assert machine.report("policy", "check", path)["files"] == [{"path": str(path), "layer": "built-in"}]
+    assert machine.report("policy", "test", path)["tests"]
+
+
 def test_every_built_in_rule_is_reached_by_a_test():
     tests = [test for layer in BUILT_IN.layers for test in layer.data.get("tests", ())]
     snapshot = BUILT_IN.snapshot()

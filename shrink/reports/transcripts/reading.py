@@ -1,0 +1,69 @@
+"""Finding every agent's transcripts, and going through them once."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from shrink.reports.transcripts import READERS
+from shrink.reports.transcripts.events import Event, NewSession
+from shrink.reports.transcripts.source import Source
+
+
+@dataclass(frozen=True)
+class Transcript:
+    agent: str
+    path: Path
+    size: int
+
+
+def find(agents: Iterable[str], since: float) -> list[Transcript]:
+    """Oldest first, so that what a forked session repeats is put down to its parent."""
+    found = []
+    for agent in agents:
+        for path in READERS[agent].find():
+            try:
+                about = path.stat()
+            except OSError:
+                continue
+            # A database's newest changes may be in its write-ahead log, so its own date says little.
+            if about.st_mtime >= since or path.suffix == ".db":
+                found.append((about.st_mtime, Transcript(agent, path, about.st_size)))
+    return [transcript for _, transcript in sorted(found, key=lambda pair: pair[0])]
+
+
+class Reading:
+    """One pass over transcripts, which counts what it could not use."""
+
+    def __init__(self, since: float, advance: Callable[[int], None]) -> None:
+        self._since, self._advance = since, advance
+        self._seen: set[int] = set()
+        self.counts = dict.fromkeys(
+            ("transcripts", "unreadable_transcripts", "torn_lines", "unknown_lines"), 0
+        )
+
+    def events(self, transcript: Transcript) -> Iterator[Event]:
+        left = transcript.size
+
+        def advance(size: int) -> None:
+            nonlocal left
+            self._advance(min(size, left))
+            left -= min(size, left)
+
+        source = Source(advance)
+        yield NewSession()
+        try:
+            yield from filter(self._is_wanted, READERS[transcript.agent].read(transcript.path, source))
+            self.counts["transcripts"] += 1
+        except OSError:
+            self.counts["unreadable_transcripts"] += 1
+        advance(left)
+        self.counts["torn_lines"] += source.torn
+        self.counts["unknown_lines"] += source.unknown
+
+    def _is_wanted(self, event: Event) -> bool:
+        if isinstance(event, NewSession) or event.stamp.time is None:
+            return True
+        key = hash((type(event), event.stamp))
+        repeated = bool(event.stamp.id) and key in self._seen
+        self._seen.add(key)
+        return event.stamp.time >= self._since and not repeated

@@ -1,0 +1,157 @@
+"""Everything that shrink keeps on disk: what the audit lists, and what `purge` deletes."""
+
+import os
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from shrink import changelog
+from shrink.reports import telemetry
+from shrink.store import folders, history, saved, totals
+
+
+@dataclass(frozen=True)
+class Store:
+    name: str
+    kind: str  # which of shrink's folders
+    patterns: tuple[str, ...]
+    fields: tuple[str, ...]
+    retention: str  # may name policy keys in braces
+    purged: bool = False
+
+
+_DAY = "history/[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9].jsonl*"
+_EXPORTED = ("what `shrink telemetry show` prints",)
+STORES = (
+    Store("history", "STATE", (_DAY,), history.FIELDS, "{history[days]} days (history.days)", purged=True),
+    Store(
+        "totals",
+        "STATE",
+        (f"history/{totals.NAME}*",),
+        ("rule", "counts", "byte sums"),
+        "until purged",
+        purged=True,
+    ),
+    Store(
+        "saved output",
+        "STATE",
+        ("saved/" + "[0-9a-f]" * saved.ID_LENGTH,),
+        ("rule", "working directory", "output"),
+        "{recall[days]} days (recall.days), within {recall[max_mb]} MB (recall.max_mb)",
+        purged=True,
+    ),
+    Store(
+        "saved output's tally",
+        "STATE",
+        ("saved/.tally*", "saved/.swept*"),
+        ("space used", "time of last sweep"),
+        "until purged",
+        purged=True,
+    ),
+    Store(
+        "telemetry export",
+        "STATE",
+        (f"{telemetry.FILE_NAME}*",),
+        _EXPORTED,
+        "until the next export, or purged",
+        purged=True,
+    ),
+    Store(
+        "change log",
+        "STATE",
+        (changelog.NAME, changelog.OLDER_NAME),
+        ("time", "event", "the files, hosts and policy keys concerned"),
+        f"the last two files of {changelog.MOST_BYTES // 10**6} MB",
+    ),
+    Store("trusted projects", "STATE", ("trusted.json*",), ("path", "sha256"), "until untrusted"),
+    Store(
+        "cache",
+        "CACHE",
+        ("*.snapshot*",),
+        ("resolved policy", "policy and project paths", "rivals found"),
+        "until replaced; safe to delete",
+    ),
+    Store("handled results", "CACHE", ("handled-*",), ("checksums of hook calls",), "the last 128 or so"),
+    Store(
+        "settings backups",
+        "DATA",
+        ("backups/*",),
+        ("a host's file before shrink edited it",),
+        "until uninstalled",
+    ),
+    Store(
+        "installed files",
+        "DATA",
+        ("*",),
+        ("shell functions", "hooks", "the record of installs"),
+        "until uninstalled",
+    ),
+)
+EXPORT_ELSEWHERE = Store("telemetry export at telemetry.path", "", (), _EXPORTED, "until the next export")
+UNRECOGNISED = Store("unrecognised", "", (), ("not written by this version of shrink",), "never deleted")
+
+
+@dataclass(frozen=True)
+class File:
+    store: Store
+    path: str
+    size: int
+    mode: str
+
+
+def files() -> list[File]:
+    data = folders.home_folder("DATA")
+    tops = [(kind, top) for kind in ("STATE", "CACHE") for top in folders.candidates(kind) if _is_ours(top)]
+    tops += [("DATA", data)] if data else []
+    kinds: dict[str, list[str]] = {}  # two XDG variables can name the same folder
+    for kind, top in tops:
+        kinds.setdefault(top, []).append(kind)
+    return [file for top in kinds for file in _files_in(top, kinds[top])]
+
+
+def _is_ours(folder: str) -> bool:
+    """Unlike `folders.is_private`, this accepts a loosened mode: what lies there must still be found."""
+    try:
+        return os.lstat(folder).st_uid == os.stat(folder).st_uid == os.geteuid()
+    except OSError:
+        return False
+
+
+def _files_in(top: str, kinds: list[str]) -> Iterator[File]:
+    stores = [store for store in STORES if store.kind in kinds]
+    linked = [path for name in ("history", "saved") if os.path.islink(path := os.path.join(top, name))]
+    walked = (
+        os.path.join(folder, name)
+        for root in (top, *linked)
+        for folder, _, names in os.walk(root)
+        for name in names
+    )
+    for path in sorted(walked):
+        name = os.path.relpath(path, top)
+        store = next(
+            (each for each in stores if any(fnmatchcase(name, p) for p in each.patterns)), UNRECOGNISED
+        )
+        if file := describe(store, path):
+            yield file
+
+
+def describe(store: Store, path: str) -> File | None:
+    try:
+        found = os.lstat(path)
+    except OSError:
+        return None  # a run has just expired it
+    return File(store, path, found.st_size, f"{stat.S_IMODE(found.st_mode):04o}")
+
+
+def delete(doomed: list[File]) -> list[OSError]:
+    """Delete as many as possible, and return what went wrong with the others."""
+    failures = []
+    for file in doomed:
+        try:
+            os.unlink(file.path)
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            failures.append(error)
+    return failures

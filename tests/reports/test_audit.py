@@ -1,0 +1,145 @@
+import hashlib
+import json
+
+import pytest
+
+from tests.reports.samples import contents, record, write_history
+
+ALL = "telemetry-off,telemetry-locked,org-policy,no-conflicts"
+LOCKED_OFF = 'locked = ["telemetry"]\n[telemetry]\nenabled = false\n'
+
+
+def failed(report):
+    return [check["name"] for check in report["checks"] if not check["ok"]]
+
+
+def hook(box, command):
+    entry = {"matcher": "Bash", "hooks": [{"type": "command", "command": command}]}
+    return box.write(box.home / ".claude/settings.json", json.dumps({"hooks": {"PreToolUse": [entry]}}))
+
+
+def test_a_managed_machine_passes_and_the_evidence_is_the_files(shrink, inside, org_policy):
+    path = org_policy(LOCKED_OFF)
+    inside.policy("telemetry.enabled = true")
+    before = contents(inside.root)
+    report = shrink.json("audit", "--require", ALL)
+
+    assert (report["ok"], len(report["checks"])) == (True, 4)
+    (layer,) = [each for each in report["policy"]["layers"] if each["layer"] == "org"]
+    assert (layer["path"], layer["owner"]) == (str(path), path.owner())
+    assert layer["sha256"] == hashlib.sha256(LOCKED_OFF.encode()).hexdigest()
+    assert f"off, set by {path}, locked by {path}" in shrink("audit").stdout
+    assert contents(inside.root) == before
+
+
+def test_each_requirement_can_fail(shrink, inside):
+    inside.policy("telemetry.enabled = true")
+    settings = hook(inside, "rtk hook claude")
+    assert failed(shrink.json("audit", "--require", ALL, status=1)) == ALL.split(",")
+    assert f"rtk in {settings}" in shrink("audit", "--require", ALL, status=1).stdout
+    shrink("audit")
+
+
+def test_a_lock_on_the_path_is_not_a_lock_on_the_switch(shrink, org_policy):
+    org_policy('locked = ["telemetry.path"]')
+    shrink("audit", "--require", "telemetry-locked", status=1)
+
+
+def test_an_unknown_hook_is_a_conflict_until_it_is_allowed(shrink, inside):
+    hook(inside, "run-in-container")
+    shrink("audit", "--require", "no-conflicts", status=1)
+    inside.policy("conflicts.allow = ['run-in-container']")
+    shrink("audit", "--require", "no-conflicts")
+
+
+def test_the_digest_shows_drift_even_when_the_cache_is_stale(shrink, inside, monkeypatch):
+    monkeypatch.setattr("shrink.engine.cache._stamp", lambda *_: (0,))  # no edit is noticed
+    shrink("gain")
+    digest = shrink.json("audit")["policy"]["digest"]
+    shrink("audit", "--digest", digest[:12].upper())
+    inside.policy("level = 'light'")
+    assert failed(shrink.json("audit", "--digest", digest, status=1)) == ["digest"]
+
+
+def test_a_broken_policy_meets_no_requirement_and_hides_no_export(shrink, inside):
+    inside.policy("telemetry.enabled = true")
+    inside.write(".shrink.toml", "level = ")
+    report = shrink.json("audit", "--require", "telemetry-off", status=1)
+    assert failed(report) == ["policy", "telemetry-off"]
+    assert report["telemetry"]["enabled"]
+    assert ".shrink.toml" in shrink("audit", status=1).stdout
+
+
+@pytest.mark.parametrize(
+    "options", [["--require", "telemetry-of"], ["--require", ""], ["--digest", ""], ["--digest", "ab"]]
+)
+def test_a_check_that_would_mean_nothing_is_misuse(shrink, options):
+    shrink("audit", *options, status=2)
+
+
+def test_every_stored_file_is_listed_and_accounted_for(shrink, inside):
+    inside.repository()
+    inside.policy("telemetry.enabled = true\nhistory.days = 30")
+    inside.write(".shrink.toml", "[recall]\ndays = 1")
+    inside.write(inside.home / ".bashrc", "# mine\n")
+    own = contents(inside.home)
+    write_history(inside.state, record(days_ago=99))
+    shrink("policy", "trust", input="y\n")
+    shrink("install", "bash")
+    inside.shrink("run", "--", "git", "status")
+    shrink("telemetry", "export")
+    stray = inside.write(inside.state / "stray", "12345")
+    stray.chmod(0o666)
+
+    stores = {store["name"]: store for store in shrink.json("audit")["stored"]}
+    listed = {file["path"] for store in stores.values() for file in store["files"]}
+    assert listed == {
+        str(path) for path in contents(inside.home) if path not in own and "shrink" in path.parts
+    }
+    assert [name for name, store in stores.items() if not store["files"]] == ["handled results"]
+    assert stores["unrecognised"]["files"] == [{"path": str(stray), "mode": "0666", "bytes": 5}]
+    assert stores["history"]["fields"] == list(inside.history()[0])
+    assert stores["history"]["retention"].startswith("30 days")
+    text = shrink("audit", "--all").stdout
+    assert all(path in text for path in listed)
+
+
+def test_an_edited_install_shows(shrink, inside):
+    shrink("install", "bash")
+    (host,) = shrink.json("audit")["hosts"]
+    assert (host["host"], host["unmodified"]) == ("bash", True)
+    for file in host["files"]:
+        inside.write(file["path"], "edited\n")
+    assert not shrink.json("audit")["hosts"][0]["unmodified"]
+    assert "MODIFIED" in shrink("audit").stdout
+
+
+def test_every_kind_of_change_reaches_the_log(shrink, inside):
+    inside.write(".shrink.toml", "level = 'light'")
+    write_history(inside.state, record())
+    changes = ["policy set telemetry.enabled true", "policy trust", "install bash", "uninstall bash"]
+    for count, change in enumerate([*changes, "telemetry export", "purge"], 1):
+        shrink(*change.split(), input="y\n")
+        assert len(shrink.json("audit", "--changes")["changes"]) == count, change
+    assert "Z  purge  files=" in shrink("audit", "--changes").stdout
+
+
+@pytest.mark.parametrize(
+    ("config", "variable", "expected"),
+    [
+        ("[telemetry]\nenabled = true\nconsent_given = true", "true", "enabled true, consent_given true"),
+        ("[telemetry]\nenabled = false", "", "enabled false, consent_given not set"),
+        ("[telemetry]\nenabled = true", "1", "RTK_TELEMETRY_DISABLED=1 turns it off"),
+        ("[telemetry", "", "cannot be read"),
+        (None, "", "no configuration file"),
+    ],
+)
+def test_rtks_setting_is_read_without_running_it(shrink, inside, config, variable, expected):
+    assert shrink.json("audit")["rtk"] is None
+    inside.program("rtk", f"touch {inside.root}/ran")
+    if config:
+        inside.write(inside.home / ".config/rtk/config.toml", config)
+    text = shrink("audit", env={"RTK_TELEMETRY_DISABLED": variable}).stdout
+    assert expected in text
+    assert ("turns it off" in text) == (variable == "1")
+    assert not (inside.root / "ran").exists()

@@ -1,8 +1,11 @@
 """Everything that `policy check` reports, including what is valid but can have no effect."""
 
 from collections.abc import Iterator
+from functools import cache
+from itertools import compress
 
 from shrink.engine.decide import Decision, decide
+from shrink.engine.patterns import is_option
 from shrink.engine.snapshot import Snapshot, pack
 from shrink.policy.build import Resolution
 from shrink.policy.effective import effective
@@ -14,6 +17,32 @@ from shrink.policy.validation import Fault
 
 _NEVER_WRAPPED = ("sudo", "doas", "command", "builtin", "exec", "cd", "source", ".", "eval", "export")
 _ANY_WORD = "\x00"
+_MANY_RULES = 50
+
+
+class _Probe(Snapshot):
+    """Shows `decide` only the rules that could match, or thousands on one program would take minutes."""
+
+    def __init__(self, data: Table) -> None:
+        super().__init__(data)
+        self._unpacked = cache(super().program)
+        self._words: set[str] = set()
+
+    def program(self, name: str) -> Table | None:
+        program = self._unpacked(name)
+        if not program or len(program["rules"]) < _MANY_RULES:
+            return program
+        if "needs" not in program:
+            program["needs"] = [
+                {word for word in rule["commands"] if "*" not in word and not is_option(word)}
+                for rule in program["rules"]
+            ]
+        possible = [*compress(program["rules"], map(self._words.issuperset, program["needs"]))]
+        return {**program, "rules": possible or program["rules"][:1]}
+
+    def decision(self, argv: list[str]) -> Decision:
+        self._words = set(argv)
+        return decide(self, argv, environment={})
 
 
 def findings(resolution: Resolution) -> list[Problem]:
@@ -35,7 +64,7 @@ def idle_parts(layer: Layer, resolution: Resolution) -> list[Problem]:
 def _faults(layer: Layer, resolution: Resolution) -> Iterator[Fault]:
     policy = effective(resolution)
     policy["settings"]["enabled"] = True  # a policy that is switched off for now can still be sound
-    snapshot = Snapshot(pack({**policy, "names": []}))
+    snapshot = _Probe(pack({**policy, "names": []}))
     for name, stated in layer.data.get("rules", {}).items():
         rule = policy["rules"].get(name)
         if rule and rule["raw"] and stated.get("filter"):
@@ -52,11 +81,11 @@ def _faults(layer: Layer, resolution: Resolution) -> Iterator[Fault]:
             yield ("tests", index, "expect"), f"there is no rule `{test['expect']}`; {advice}"
 
 
-def _unreachable(name: str, rule: Table, snapshot: Snapshot) -> Iterator[Fault]:
+def _unreachable(name: str, rule: Table, snapshot: _Probe) -> Iterator[Fault]:
     """Try the least command that each pattern covers: what stops that one stops them all."""
     for index, pattern in enumerate(rule["commands"]):
         argv = [word.replace("*", _ANY_WORD) for word in (*pattern.split(), *rule["operands"][:1])]
-        decision = decide(snapshot, argv, environment={})
+        decision = snapshot.decision(argv)
         if obstacle := _obstacle(name, pattern, decision, snapshot):
             yield ("rules", name, "commands", index), f"`{pattern}` can never match: {obstacle}"
 

@@ -69,6 +69,13 @@ def test_rules_that_can_never_match(machine, extra, pattern, reason):
     assert machine.error() is None
 
 
+def test_one_duplicate_among_two_thousand_rules_on_one_program(machine):
+    rule = 'rules.r{} = {{ commands = "tool sub{}", filter = "general" }}\n'
+    machine.user("".join(rule.format(number, number % 1999) for number in range(2000)))
+    (problem,) = machine.report("policy", "check")["problems"]
+    assert problem["line"] == 2000 and "rule `r0` takes it" in problem["message"]
+
+
 def test_a_later_exclusion_is_not_a_fault_of_an_earlier_rule(machine):
     machine.org('rules.z = { commands = "tool", filter = "general" }')
     machine.user('commands.exclude = "tool"')

@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from shrink.policy import ownership
+from tests.sandbox import SHRINK
 
 
 @pytest.mark.parametrize(
@@ -119,3 +120,16 @@ def test_unreadable_is_broken(box, hidden):
     warning, raw = output.splitlines(keepends=True)
     assert hidden in warning and "cannot be read (Permission denied)" in warning
     assert (raw, box.history()) == (COLOURED.decode(), [])
+
+
+@pytest.mark.skipif(os.geteuid() != 0 or not shutil.which("setpriv"), reason="needs to become another user")
+def test_roots_file_counts_in_a_sandbox_that_hides_root(box):
+    as_user = ["setpriv", "--reuid=1234", "--regid=1234", "--clear-groups", "unshare", "--map-current-user"]
+    sandboxed = [*as_user, str(SHRINK), "policy", "show", "level"]
+    if box.run(*as_user, SHRINK, "--version", cwd="/").returncode:
+        pytest.skip("another user cannot run this checkout in a user namespace")
+    output = private_etc(
+        box,
+        f"echo 'level = \"light\"' > /etc/shrink/policy.toml; cd /; HOME=/nowhere {shlex.join(sandboxed)}",
+    )
+    assert output.startswith('level = "light"')

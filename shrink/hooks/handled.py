@@ -29,7 +29,7 @@ def _look_up(key: str, add: bool) -> bool:
     folder = folders.writable("CACHE")
     if folder is None:
         return False
-    flags = os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK
+    flags = os.O_RDWR | os.O_NOFOLLOW | os.O_NONBLOCK | (os.O_CREAT if add else 0)
     try:
         with open(os.open(os.path.join(folder, "handled-1"), flags, 0o600), "r+b") as file:
             fcntl.flock(file, fcntl.LOCK_EX)

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
-import shrink.hooks
+from shrink.hooks import extensions
 from shrink.hosts import base, bash_env, startup
 from shrink.hosts.base import PROJECT, USER, Finding, Place
 from shrink.hosts.edits import Edit, OwnFile
@@ -27,9 +26,7 @@ def detected() -> bool:
 
 
 def edits(place: Place) -> list[Edit]:
-    plugin = Path(shrink.hooks.__file__).with_name("opencode.js").read_text(encoding="utf-8")
-    plugin = plugin.replace('["shrink"]', json.dumps(place.launcher), 1)
-    plugin = plugin.replace('const BASH_ENV = ""', f"const BASH_ENV = {json.dumps(bash_env.value(place))}", 1)
+    plugin = extensions.render(NAME, place.launcher, bash_env.value(place))
     if place.scope == PROJECT:
         return [OwnFile(place.root / ".opencode/plugins/shrink.js", plugin)]
     existing = bash_env.inherited()

@@ -1,0 +1,15 @@
+import pytest
+
+from shrink.hosts import base
+
+
+@pytest.fixture
+def machine(inside, monkeypatch):
+    """`inside`, with a scratch folder standing for `/`, and bash as the user's shell."""
+    inside.system = inside.root / "system"
+    (inside.system / "etc").mkdir(parents=True)
+    monkeypatch.setattr(base, "SYSTEM_ROOT", inside.system)
+    monkeypatch.setenv("SHELL", "/bin/bash")
+    for folder in (".local/share/fish/generated_completions", ".cache/fish/generated_completions"):
+        (inside.home / folder).mkdir(parents=True)  # or fish builds them
+    return inside

@@ -24,7 +24,7 @@ def debug(event: str, **fields: object) -> None:
         steps = structlog.processors
         structlog.wrap_logger(
             structlog.PrintLogger(sys.stderr),
-            processors=[steps.TimeStamper("iso"), steps.LogfmtRenderer(["timestamp", "event"])],
+            processors=[steps.TimeStamper("iso"), steps.LogfmtRenderer(key_order=["timestamp", "event"])],
         ).debug(f"shrink.{event}", **fields)
     except Exception:
         pass  # a diagnostic must never be what stops a command

@@ -67,7 +67,9 @@ def current_snapshot(folder: str | None = None) -> Snapshot | None:
         return None
 
 
-def decide_for(snapshot: Snapshot, argv: list[str], host: str = "", folder: str | None = None, **options: Any) -> Decision:
+def decide_for(
+    snapshot: Snapshot, argv: list[str], host: str = "", folder: str | None = None, **options: Any
+) -> Decision:
     """`decide`, and then stand aside if a rival is active where the command runs."""
     decision = decide(snapshot, argv, **options)
     if decision.wrapped:

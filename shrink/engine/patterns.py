@@ -67,7 +67,7 @@ def match(pattern: list[str], arguments: list[str], value_flags: list[str], loos
 
 
 def has_flag(flag: str, arguments: list[str]) -> bool:
-    """Whether `flag` is given: `--json` also as `--json=x`, `-z` also in `-sz`, `-o json` also as `-ojson`."""
+    """Whether `flag` is given: `--json` also as `--json=x`, `-z` also in `-sz`, `-o json` as `-ojson`."""
     name, _, value = flag.partition(" ")
     short = len(name) == 2 and name[0] == "-"
     for word, following in zip(arguments, [*arguments[1:], ""], strict=False):

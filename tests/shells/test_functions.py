@@ -76,7 +76,8 @@ def test_the_command_gets_the_environment_that_it_would_have(machine):
 @both_modes
 def test_strict_mode_before_and_after_loading(machine, mode):
     machine.program("pytest", "exit 3")
-    text = f"set -euo pipefail\n{init_line(machine.shell)}\ngit status\ngit status | cat >f\npytest\necho after\n"
+    commands = "git status\ngit status | cat >f\npytest\necho after\n"
+    text = f"set -euo pipefail\n{init_line(machine.shell)}\n{commands}"
     done = (
         machine.run(machine.shell, "-c", text)
         if mode == "shell_c"

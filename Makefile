@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+
+.PHONY: demo test test-agents test-versions lint score bench docs programs
+
+demo: .venv/.installed ## real commands before and after, in a scratch home
+	@$(BIN)/python -m tests.demo
+
+test: programs
+	$(PYTEST)
+
+test-agents: programs ## real agent clients against a mock model
+	tests/agents/install-clients.sh
+	$(BIN)/pytest -m agents tests/agents
+
+test-versions: programs ## other Pythons and shells; needs micromamba
+	tests/other-versions.sh
+
+lint: .venv/.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/shellcheck .ci/run shells/*.bash shells/*.sh tests/*.sh tests/agents/*.sh
+
+score: .venv/.installed ## reduction and facts kept, beside RTK's; downloads a tokenizer
+	$(BIN)/python -m pip install --quiet --editable '.[score]'
+	$(BIN)/python -m tests.score --run
+
+bench: programs ## time and memory, beside RTK's
+	$(BIN)/python -m tests.bench.run
+
+docs: .venv/.installed ## the generated pages
+	$(BIN)/python -m shrink.policy.reference > docs/policy-keys.md
+	$(BIN)/python -m tests.command_table
+
+programs: .venv/.installed
+	tests/install-programs.sh
+	PYTHON=$(BIN)/python tests/install-rtk.sh
+
+.venv/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@

@@ -13,18 +13,26 @@ def main() -> None:
     elif not sys.flags.isolated:
         _leave_foreign_paths()
     try:
-        from shrink.cli.main import main
-    except ImportError:
-        # Half removed, as in the middle of an upgrade: the command must still run.
-        if sys.argv[1:2] != ["run"] or "--" not in sys.argv:
-            raise
-        import os
-        import signal
+        from shrink.cli.main import load
 
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-        command = sys.argv[sys.argv.index("--") + 1 :]
+        start = load()
+    except Exception:
+        _stand_aside(sys.argv[1:])
+        raise
+    start()
+
+
+def _stand_aside(words: list[str]) -> None:
+    """Half removed, as in the middle of an upgrade: the command must still run, and its output show."""
+    import os
+    import signal
+
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    if words[:1] == ["hook"]:
+        sys.exit()
+    if words[:1] in (["run"], ["filter"]) and "--" in words:
+        command = words[words.index("--") + 1 :] if words[0] == "run" else ["cat"]
         os.execvp(command[0], command)
-    main()
 
 
 def _leave_foreign_paths() -> None:

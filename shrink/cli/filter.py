@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from shrink.cli import hot
 from shrink.engine import process
+from shrink.engine.run import filter_stdin
 
 _OPTIONS = ("--exit", "--level", "--filter", "--host", "--reader", "--tied")  # the last two as for `run`
 
@@ -17,8 +18,6 @@ def main(arguments: list[str]) -> int:
         wrapped = hot.wrapping(options, argv, terminal=False)
         if not wrapped:
             process.become([process.cat()])
-        from shrink.engine.run import filter_stdin
-
         return filter_stdin(*wrapped, None if status is None else int(status), options.get("--host", ""))
     except hot.Misuse as error:
         return hot.misuse("filter", error)

@@ -56,11 +56,9 @@ def answer(agent: str, data: bytes) -> str:
     from shrink.hooks.results import Results
 
     def judge(argv: list[str], folder: str) -> tuple[Snapshot, Decision] | None:
-        snapshot = hot.current_snapshot(folder)
+        snapshot = hot.working_snapshot(folder)
         if snapshot is None:
             return None
-        if snapshot.error:
-            log.tell(f"{snapshot.error} (output is not filtered until this is fixed)")
         decision = hot.decide_for(snapshot, argv, agent, folder)
         return (snapshot, decision) if decision.wrapped else None
 

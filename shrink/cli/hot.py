@@ -48,9 +48,11 @@ def misuse(verb: str, error: Misuse) -> int:
 
 def rebuild(where: Where, watch: Watch) -> Table:
     log.enable_dependencies()
+    from shrink import bytecode
     from shrink.engine import functions
     from shrink.policy.build import build
 
+    bytecode.ensure()
     policy = build(where, watch)
     policy["sources"] = [path for path, content in watch.stamps if content]
     log.debug("snapshot_rebuilt", error=policy.get("error"))
@@ -65,6 +67,15 @@ def current_snapshot(folder: str | None = None) -> Snapshot | None:
     except Exception as error:
         log.debug("no_snapshot", error=repr(error))
         return None
+
+
+def working_snapshot(folder: str | None = None) -> Snapshot | None:
+    """The same, or None for a broken policy too, after saying what is wrong with it."""
+    snapshot = current_snapshot(folder)
+    if snapshot and snapshot.error:
+        log.tell(f"{snapshot.error} (output is not filtered until this is fixed)")
+        return None
+    return snapshot
 
 
 def decide_for(
@@ -97,11 +108,8 @@ def wrapping(options: dict[str, str], argv: list[str], terminal: bool) -> tuple[
     """What `run` or `filter` needs in order to reduce this command's output, or None to leave it raw."""
     if options.get("--level", "off") not in LEVELS:
         raise Misuse(f"--level must be one of {', '.join(LEVELS)}, not {options['--level']!r}")
-    snapshot = current_snapshot() if _may_filter(options) else None
+    snapshot = working_snapshot() if _may_filter(options) else None
     if snapshot is None:
-        return None
-    if snapshot.error:
-        log.tell(f"{snapshot.error} (output is not filtered until this is fixed)")
         return None
     wanted = options.get("--filter")
     if wanted and snapshot.custom_filter(wanted) is None:

@@ -7,22 +7,30 @@ import sys
 
 from shrink import log
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 HOT_VERBS = ("run", "filter", "rewrite", "hook", "init")
 
 
-def main() -> None:
+def load() -> Callable[[], None]:
+    """Import the verb and return what runs it. If this raises, nothing has been started."""
     verb, *arguments = sys.argv[1:] or [""]
     if verb in HOT_VERBS and arguments[:1] not in (["--help"], ["-h"]):
         name = f"shrink.cli.{verb}"
         __import__(name)
-        status = sys.modules[name].main(arguments)
-        for stream in (sys.stdout, sys.stderr):
-            try:
-                stream.flush()
-            except (AttributeError, OSError, ValueError):
-                pass  # closed, or its reader has left
-        os._exit(status)  # the interpreter's own shutdown takes milliseconds and has nothing to do
+        return lambda: _exit(sys.modules[name].main(arguments))
     log.enable_dependencies()
     from shrink.cli.app import app
 
-    app(prog_name="shrink")
+    return lambda: app(prog_name="shrink")
+
+
+def _exit(status: int) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except (AttributeError, OSError, ValueError):
+            pass  # closed, or its reader has left
+    os._exit(status)  # the interpreter's own shutdown takes milliseconds and has nothing to do

@@ -34,11 +34,8 @@ def main(arguments: list[str]) -> int:
 def _print_rewritten(line: str, host: str) -> int:
     if len(os.fsencode(line)) > LONGEST_LINE or is_set(os.environ.get("SHRINK_DISABLED", "")):
         return LEFT_ALONE
-    snapshot = hot.current_snapshot()
+    snapshot = hot.working_snapshot()
     if snapshot is None:
-        return LEFT_ALONE
-    if snapshot.error:
-        log.tell(f"{snapshot.error} (output is not filtered until this is fixed)")
         return LEFT_ALONE
     # By its full path, because the agent's shell may have another PATH, and the line may set one.
     prefix = [*launcher(), "run", *(["--host", host] if host else []), "--"]

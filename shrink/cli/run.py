@@ -7,6 +7,7 @@ import os
 from shrink import log
 from shrink.cli import hot
 from shrink.engine import process
+from shrink.engine.run import run
 
 # Shell functions pass the last two: the streams that their shell claimed, and a subshell to die with.
 _OPTIONS = ("--level", "--filter", "--host", "--reader", "--tied")
@@ -23,8 +24,6 @@ def main(arguments: list[str]) -> int:
         process.end_like(-2)
     if not wrapped:
         process.become(argv)
-    from shrink.engine.run import run
-
     process.end_like(run(*wrapped, argv, options.get("--host", "")))
 
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     Stamp = tuple[int, ...]
 
 _MOST_ENTRIES = 64
+_PATIENCE_SECONDS = 5
 
 
 class NowhereToStore(Exception):
@@ -68,12 +69,33 @@ def load(key: tuple[object, ...], build: Callable[[Watch], Any]) -> Any:
     target = folders.writable("CACHE")
     if target is None:
         raise NowhereToStore
-    watch = Watch()
-    watch.content(shrink.__file__)  # a reinstall need not change the version
-    data = build(watch)
-    if watch.settled:
-        _write(target, name, marshal.dumps((identity, watch.stamps, data)))
-    return data
+    lock = os.open(target, os.O_RDONLY)
+    try:
+        _wait_for_other_builders(lock)
+        data = _read(os.path.join(target, name), identity)
+        if data is None:
+            watch = Watch()
+            watch.content(shrink.__file__)  # a reinstall need not change the version
+            data = build(watch)
+            if watch.settled:
+                _write(target, name, marshal.dumps((identity, watch.stamps, data)))
+        return data
+    finally:
+        os.close(lock)
+
+
+def _wait_for_other_builders(lock: int) -> None:
+    """Runs that start together then share one build. The lock only saves work, so the wait is short."""
+    import fcntl
+
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        try:
+            return fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            time.sleep(0.02)
+        except OSError:
+            return  # some network file systems cannot lock
 
 
 def _read(path: str, identity: str) -> Any:

@@ -7,6 +7,7 @@ import os
 from shrink.engine import cache
 from shrink.engine.decide import Decision, is_set
 from shrink.engine.patterns import glob, is_assignment
+from shrink.engine.process import find_program
 from shrink.engine.snapshot import working_folder
 
 TYPE_CHECKING = False
@@ -88,8 +89,7 @@ def in_environment(snapshot: Snapshot) -> list[Rival]:
 
 def in_front_of(snapshot: Snapshot, program: str) -> list[Rival]:
     """The rival that the PATH gives in place of a program: a link to it, or a short script that runs it."""
-    paths = (f"{folder or '.'}/{program}" for folder in os.environ.get("PATH", "").split(os.pathsep))
-    path = next((each for each in paths if os.access(each, os.X_OK) and os.path.isfile(each)), "")
+    path = find_program(program) or ""
     try:
         lines = [os.readlink(path)] if os.path.islink(path) else []
         if os.stat(path).st_size <= _LONGEST_SHIM:

@@ -24,18 +24,11 @@ def run(snapshot: Snapshot, decision: Decision, argv: list[str], host: str = "")
         child = Child(argv)
     except OSError:
         process.become(argv)
-    try:
-        # Loaded only now, while the command is already working.
-        from shrink.engine.pump import Pump, Stream
-        from shrink.engine.reduce import Reduction
-
-        reduction = Reduction(snapshot, decision, host)
-    except Exception as error:
-        log.debug("proxy_failed", error=repr(error))
+    pump = _pump(child.outputs, snapshot, decision, host)
+    if pump is None:
         for _, source, sink in child.outputs:
             hand_to_cat(source, sink)
         return child.poll(wait=True) or 0
-    pump = Pump([Stream(*output) for output in child.outputs], reduction)
     try:
         _follow(child, pump)
     except Exception as error:
@@ -48,6 +41,20 @@ def run(snapshot: Snapshot, decision: Decision, argv: list[str], host: str = "")
         except OSError:
             stream.close()
     return child.poll(wait=True) or _write_failure(pump.streams)
+
+
+def _pump(
+    outputs: list[tuple[str, int, int]], snapshot: Snapshot, decision: Decision, host: str
+) -> Pump | None:
+    """Loaded only now, while the command is already working. None if that fails."""
+    try:
+        from shrink.engine.pump import Pump, Stream
+        from shrink.engine.reduce import Reduction
+
+        return Pump([Stream(*output) for output in outputs], Reduction(snapshot, decision, host))
+    except Exception as error:
+        log.debug("proxy_failed", error=repr(error))
+        return None
 
 
 def _follow(child: Child, pump: Pump) -> None:
@@ -76,10 +83,9 @@ def _write_failure(streams: list[Stream]) -> int:
 
 
 def filter_stdin(snapshot: Snapshot, decision: Decision, status: int | None, host: str = "") -> int:
-    from shrink.engine.pump import Pump, Stream
-    from shrink.engine.reduce import Reduction
-
-    pump = Pump([Stream("both", 0, 1)], Reduction(snapshot, decision, host))
+    pump = _pump([("both", 0, 1)], snapshot, decision, host)
+    if pump is None:
+        process.become([process.cat()])
     try:
         while pump.open_streams:
             pump.step([])

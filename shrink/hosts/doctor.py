@@ -38,7 +38,8 @@ def examine(snapshot: Snapshot) -> Report:
         report.findings.append(Finding(snapshot.error, "correct it; until then, commands run raw"))
         report.hosts = [{"host": each.host, "scope": each.scope, "state": BROKEN} for each in installed]
         return report
-    argv = trial.wrapped_command(snapshot)
+    report.conflicts = conflicts.find(snapshot)
+    argv = trial.wrapped_command(snapshot, {each.program for each in report.conflicts})
     if argv is None:
         reason = decide(snapshot, ["git", "status"])
         report.notes.append(
@@ -57,7 +58,6 @@ def examine(snapshot: Snapshot) -> Report:
         state = BROKEN if findings else WORKING if probed else NOT_PROBED
         report.hosts.append({"host": each.host, "scope": each.scope, "state": state})
         report.findings += [replace(finding, host=each.host) for finding in findings]
-    report.conflicts = conflicts.find(snapshot)
     report.findings += rival_findings(snapshot, report.conflicts)
     return report
 

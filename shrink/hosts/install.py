@@ -52,8 +52,8 @@ def uninstall(names: list[str], place: Place, dry_run: bool = False) -> list[Cha
         }
         changes = plan.changes([], _pairs(edits), record)
         for change in changes:
-            if change.refusal and change.before is None and not _recorded(record, change):
-                change.refusal = ""  # it could not be read, and nothing says that shrink is in it
+            if change.refusal and change.before is None and not _may_hold_an_entry(record, change):
+                change.refusal = ""
         if not dry_run:
             _apply(changes)
             blocked = {host for change in changes if change.refusal for host in change.hosts}
@@ -84,7 +84,10 @@ def _superseded(recorded: list[Edit], wanted: list[Edit]) -> list[Edit]:
     return [edit for edit in recorded if edit not in wanted and edit.path in {each.path for each in wanted}]
 
 
-def _recorded(record: Record, change: Change) -> bool:
+def _may_hold_an_entry(record: Record, change: Change) -> bool:
+    """For a path that could not be read."""
+    if os.path.exists(change.target) and not os.path.isfile(change.target):
+        return False
     return any(edit in edits for edits in record.edits.values() for edit in change.removing)
 
 

@@ -5,12 +5,11 @@ from __future__ import annotations
 import os
 import shlex
 import shutil
-import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import shrink
+from shrink import bytecode
 from shrink.engine import functions
 from shrink.engine.snapshot import Snapshot
 from shrink.hosts import record
@@ -56,9 +55,8 @@ def _lasting(script: str) -> list[str]:
 
 def write(folder: Path, snapshot: Snapshot) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    folder.chmod(
-        folder.stat().st_mode & ~0o022
-    )  # shrink refreshes only a folder that nobody else can write to
+    # shrink refreshes only a folder that nobody else can write to.
+    folder.chmod(folder.stat().st_mode & ~0o022)
     before = {name: _read(folder / name) for name in _FUNCTIONS}
     current = all(
         before[f"functions.{shell}"] == _rendered(folder, shell, snapshot) for shell in functions.SHELLS
@@ -69,9 +67,7 @@ def write(folder: Path, snapshot: Snapshot) -> None:
         executable = name == _LAUNCH
         if _read(folder / name) != content or (executable and not os.access(folder / name, os.X_OK)):
             folders.replace_file(str(folder / name), content, 0o755 if executable else 0o644)
-    # Some installers write no bytecode, and a sandbox may forbid writing it later.
-    package = os.path.dirname(shrink.__file__)
-    subprocess.run([sys.executable, "-IS", "-m", "compileall", "-qq", package], capture_output=True)
+    bytecode.ensure()
 
 
 def _rendered(folder: Path, shell: str, snapshot: Snapshot) -> bytes:

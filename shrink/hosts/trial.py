@@ -6,9 +6,10 @@ import os
 import shlex
 import signal
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 
+from shrink.engine import functions
 from shrink.engine.decide import decide
 from shrink.engine.snapshot import Snapshot
 from shrink.hosts.base import Finding
@@ -25,13 +26,15 @@ _SETTINGS = {
 }
 
 
-def wrapped_command(snapshot: Snapshot) -> list[str] | None:
-    """Any command that the policy wraps."""
+def wrapped_command(snapshot: Snapshot, taken: Container[str]) -> list[str] | None:
+    """Any command that the policy wraps, apart from the programs that something else has `taken`."""
     candidates = [["git", "status"]]
-    for name in snapshot.names:
+    for name in functions.names(snapshot):
         program = snapshot.program(name)
         candidates += [[name, *rule["commands"]] for rule in (program["rules"] if program else [])]
-    return next((argv for argv in candidates if decide(snapshot, argv).wrapped), None)
+    return next(
+        (argv for argv in candidates if argv[0] not in taken and decide(snapshot, argv).wrapped), None
+    )
 
 
 class Trial:

@@ -12,7 +12,7 @@ def rewritten(inside, capfd):
 
     def run(*arguments):
         status = verb.main(list(arguments))
-        return status, capfd.readouterr().out.replace(" ".join([*launcher(), "run", "--"]), "@")
+        return status, capfd.readouterr().out.replace(" ".join([*launcher(), "run", "-- "]), "@ ")
 
     return run
 

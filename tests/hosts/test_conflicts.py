@@ -179,6 +179,7 @@ def test_aliases_and_functions_over_wrapped_commands_are_listed(machine):
     assert listed == {
         ("bash", "ls", ""),
         ("bash", "git", "snip"),
+        ("bash", "ll", "rtk"),
         ("bash", "pytest", "lean-ctx"),
         ("fish", "git", ""),
     }

@@ -112,7 +112,7 @@ def test_activate_always_covers_terminals_but_not_scripts_and_gives_way_to_an_ag
         assert shrinks(box, shell, "-ic")
         assert box.history()[-1]["host"] == shell
         assert not shrinks(box, shell, "-c")
-        box.run(shell, "-ic", f"{sys.executable} agent.py; true", start_new_session=True)
+        box.run(shell, "-ic", f"command {sys.executable} agent.py; true", start_new_session=True)
         assert box.history()[-1]["host"] == "a"
         in_a_new_pane = box.capture(
             [shell, "-ic", "git status"], "pty", "\n", {"SHRINK_READER": "1", "TERM": "dumb"}

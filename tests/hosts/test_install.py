@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -266,7 +267,9 @@ def test_gemini_keeps_reading_the_file_that_it_read_before(machine, existing, ed
     for name in existing:
         machine.write(machine.home / name, "KEY=1\n")
     shrink("install", "gemini")
-    found = {name: (machine.home / name).read_text() for name in tree(machine.home) if name.endswith(".env")}
+    found = {
+        name: (machine.home / name).read_text() for name in tree(machine.home) if Path(name).name == ".env"
+    }
     assert set(found) == {*existing, edited}
     assert [name for name in found if "BASH_ENV" in found[name]] == [edited]
 

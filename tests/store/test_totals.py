@@ -85,4 +85,8 @@ def test_the_count_never_falls_while_runs_expire_days_at_once(box):
     assert [writer.communicate() for writer in writers] == [(b"", b"")] * 4
     assert seen == sorted(seen)
     assert runs(box) == 500
+    box.run(
+        sys.executable, "-c", WRITER, check=True
+    )  # so far the reader may have kept each one from expiring
+    assert runs(box) == 600
     assert (box.state / "history" / totals.NAME).exists()

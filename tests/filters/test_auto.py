@@ -83,6 +83,28 @@ def test_a_large_batch_is_recognised_by_its_end():
     assert auto.recognise("reticulating\n" * 20000 + merged("pytest/pass").decode()) == ["pytest"]
 
 
+INSTALLS = [name for name in cases.names() if tool_of(name) in auto.INSTALL_CLUES]
+
+
+@pytest.mark.parametrize("name", INSTALLS)
+def test_a_package_managers_facts_survive_behind_a_script(name):
+    case = cases.load(name)
+    assert not case.missing_facts(through_auto(merged(name), case.status))
+
+
+@pytest.mark.parametrize("manager", auto.INSTALL_CLUES)
+def test_each_package_manager_is_reduced_behind_a_script(manager):
+    outputs = [merged(name) for name in INSTALLS if tool_of(name) == manager]
+    assert any(through_auto(data, 0).count(b"\n") < 0.7 * data.count(b"\n") for data in outputs)
+
+
+def test_blank_lines_after_an_install_are_not_the_package_managers():
+    install = b"Collecting six\n  Downloading six-1.16.0-py3-none-any.whl (11 kB)\n\n"
+    install += b"Successfully installed six-1.16.0\n"
+    data = b"name\n\n  1\n\nend\n"
+    assert through_auto((install + data) * 2, 0) == (b"Successfully installed six-1.16.0\n" + data) * 2
+
+
 def test_a_scripts_own_data_stays():
     data = "name,size\n\nok\n...\nPASS\n=== totals ===\n  ✓ deployed\n  ✔ migrated\n3 failed\n".encode()
     assert through_auto(data, 0) == data

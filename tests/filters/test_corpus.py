@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests import cases
@@ -7,7 +9,8 @@ from tests import cases
 @pytest.mark.parametrize("name", cases.names())
 def test_every_fact_is_kept_and_nothing_grows(name, level):
     case = cases.load(name)
-    assert not case.missing_facts(case.stdout, case.stderr), "a fact must come from the raw output"
+    as_read = re.sub(rb"\x1b\[[0-9;]*m", b"", case.stdout + b"\n" + case.stderr)
+    assert not case.missing_facts(as_read), "a fact must come from the raw output"
     stdout, stderr = case.shrunk(level)
     assert not case.missing_facts(stdout, stderr)
     assert len(stdout) <= len(case.stdout)

@@ -9,7 +9,7 @@ from shrink.filters.apply import apply, builtin
 from shrink.filters.job import Job
 from tests import cases
 
-PLACES = r"(\d+(?::\d+)?(?:, \d+(?::\d+)?)*)"
+PLACES = r"(\d+(?::\d+)?(?:, ?\d+(?::\d+)?)*)"
 
 
 def shown(name, level=None):
@@ -36,9 +36,12 @@ def read_back(text):
         elif under_file := re.fullmatch(rf" {PLACES} (.+)", line):
             path, _, rest = heading.partition(": ")
             severity = rest + " " if rest in ("error:", "warning:") else ""
-            found.update((path, place, severity + under_file[2]) for place in under_file[1].split(", "))
+            found.update((path, place, severity + under_file[2]) for place in re.split(", ?", under_file[1]))
         elif under_message := re.fullmatch(rf" ([^\s:]+):{PLACES}", line):
-            found.update((under_message[1], place, heading) for place in under_message[2].split(", "))
+            path = under_message[1]
+            if path.startswith(".../"):
+                (path,) = {known for known, _, _ in found if known.endswith(path[3:])}
+            found.update((path, place, heading) for place in re.split(", ?", under_message[2]))
         elif not line.startswith((" ", "\t")):
             heading = line
     return found
@@ -58,6 +61,7 @@ ARROW = r"(?m)^(?P<message>(?!note|help)\S.*)\n *--> (?P<path>[^:]+):(?P<place>\
         ("pycheck/ruff-many", ARROW),
         ("pycheck/ruff-all-rules", ARROW),
         ("pycheck/ruff-format-many", ARROW),
+        ("pycheck/ruff-previews", ARROW),
         ("cargo/build-macros", ARROW),
         ("cargo/check-short", ONE_LINE),
         ("go/build-packages", ONE_LINE),
@@ -182,6 +186,51 @@ def test_a_folder_is_named_where_a_path_may_depend_on_it():
     assert "Entering directory '/home/dev/meter/app'" in filtered("make", text, 2, stream="both")
 
 
+def test_a_sub_make_in_the_same_folder_does_not_name_it_again():
+    assert re.findall(r"\w+ directory .*", shown("native/make-cmake-tree")) == [
+        "Entering directory '/home/dev/kiln/b'",
+        "Leaving directory '/home/dev/kiln/b'",
+    ]
+
+
+def test_a_return_to_a_folder_from_another_is_named():
+    visits = ["Entering a", "Entering a", "Entering b", "Entering a", "Leaving a", "Leaving b", "Leaving a"]
+    lines = [f"make[1]: {visit[:-2]} directory '/{visit[-1]}'\nworking\n" for visit in visits]
+    kept = re.findall(r"(\w+) directory '/(\w)'", filtered("make", "".join(lines), 0))
+    assert [" ".join(visit) for visit in kept] == [visits[0], *visits[2:6]]
+
+
+def test_a_chain_of_deleted_functions_keeps_every_error_and_names_each_once():
+    errors = re.findall(r"error: (.+)", raw("native/gxx-deleted-chain"))
+    output = shown("native/gxx-deleted-chain")
+    assert [error for error in errors if error not in output] == []
+    assert output.count("::unordered_set() [with") == 1
+
+
+def test_a_span_of_lines_keeps_its_source_without_the_bracket():
+    text = (
+        "warning: needless\n --> src/a.rs:2:13\n  |\n2 |       let x = f(\n  |  _____________^\n"
+        "3 | |         1);\n  | |__________^\n\n"
+    )
+    expected = "src/a.rs:2:13: warning: needless\n  2 |     let x = f(\n  3 |         1);\n"
+    assert filtered("cargo", text) == expected
+
+
+@pytest.mark.parametrize(("tool", "name"), [("cargo", "cargo/build-errors"), ("gcc", "native/gcc-fixits")])
+def test_the_middle_of_a_flood_loses_only_drawing(tool, name):
+    text = re.sub(r"(?m)^(?:   Compiling|Some errors|For more).*\n", "", raw(name)) * 500
+    output = filtered(tool, text, None, first=False)
+    assert len(output) < len(text)
+    assert re.sub(r"[\s|^~]", "", output) == re.sub(r"[\s|^~]", "", text)
+    assert len(filtered(tool, text, None)) < len(output)
+
+
+def test_a_flood_keeps_the_underline_above_a_fix_it():
+    assert re.search(
+        r"\^~~~~\n +\| +colour\n", filtered("gcc", raw("native/gcc-fixits") * 500, None, first=False)
+    )
+
+
 @pytest.mark.parametrize(
     "name",
     [
@@ -198,6 +247,7 @@ def test_a_folder_is_named_where_a_path_may_depend_on_it():
         "native/ninja-clang-errors",
         "pycheck/flake8-errors",
         "pycheck/mypy-notes",
+        "pycheck/mypy-pretty",
         "pycheck/pre-commit-fail",
         "pycheck/pylint-errors",
         "pycheck/pyright-overloads",

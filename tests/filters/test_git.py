@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import textwrap
 
 import pytest
 
@@ -23,8 +24,15 @@ def test_status_keeps_each_path_under_its_state():
     )
 
 
-def test_status_gives_a_path_with_a_space_its_own_line():
-    assert "Untracked:\n scratch.txt\n to do.txt\n" in shown("git/status-rename")
+def test_status_quotes_a_path_with_a_space():
+    assert "Untracked:\n scratch.txt 'to do.txt'\n" in shown("git/status-rename")
+
+
+def test_status_keeps_a_submodules_state_apart_from_the_paths():
+    assert (
+        "Not staged:\n modified: ferry/fares.py ferry/timetable.py third_party/httpx/_config.py\n"
+        " modified: vendor/themes (modified content)\n deleted: third_party/h11/py.typed\n"
+    ) in shown("git/blind-status")
 
 
 def test_status_says_which_side_is_ahead():
@@ -142,6 +150,39 @@ def test_a_long_history_is_cut_only_when_nothing_selected_its_commits():
 def test_progress_goes_and_the_result_stays():
     assert shown("git/clone-progress") == "Cloning into 'other'...\n"
     assert shown("git/push-progress").endswith("To /home/dev/tides.git\n * [new branch] main -> main\n")
+
+
+@pytest.mark.parametrize("width", [40, 60, 72, 200])
+def test_advice_goes_by_whole_sentences_however_it_is_wrapped(width):
+    start, *hints = cases.load("git/push-rejected").stderr.decode().split("hint: ")
+    lines = textwrap.wrap(" ".join("".join(hints).split()), width, break_on_hyphens=False)
+    assert filtered("git push", start + "".join(f"hint: {line}\n" for line in lines)).endswith(
+        "ledgerly.git'\nhint: You may want to first integrate the remote changes (e.g., 'git pull ...') "
+        "before pushing again.\n"
+    )
+
+
+def test_a_hinted_command_keeps_its_line():
+    assert "\nhint:   git config pull.rebase true   # rebase\n" in shown("git/pull-diverged")
+
+
+def test_a_detached_head_is_reported_without_the_lesson():
+    assert shown("git/checkout-detached") == (
+        "Note: switching to 'HEAD~1'.\nYou are in 'detached HEAD' state.\n"
+        "HEAD is now at 5af4795 Import the toolkit\n"
+    )
+
+
+def test_a_stash_keeps_its_own_message_but_not_the_last_commits():
+    assert shown("git/stash") == "Saved working directory and index state WIP on main: 5d1a8dd\n"
+    named = "Saved working directory and index state On main: half a fix\n"
+    assert filtered("git stash", named) == named
+
+
+def test_a_rename_is_given_once():
+    assert shown("git/pull-forward").count("stations.js => ports.js") == 1
+    alone = " rename src/{a.js => b.js} (100%)\n"
+    assert filtered("git commit", alone) == alone
 
 
 def test_a_hooks_test_run_is_reduced_like_any_other():

@@ -16,13 +16,19 @@ def filtered(command, lines):
 @pytest.mark.parametrize(
     "name", ["files/find-py", "files/find-modules", "files/bfs", "files/fd", "search/grep-files"]
 )
-def test_every_path_can_be_rebuilt_in_order(name):
+def test_every_path_can_be_rebuilt(name):
     paths = []
     for line in shown(name).splitlines():
         folder, grouped, names = line.partition("/: ")
         paths += [f"{folder}/{each}" for each in shlex.split(names)] if grouped else [line]
-    assert paths == cases.load(name).stdout.decode().splitlines()
+    assert sorted(paths) == sorted(cases.load(name).stdout.decode().splitlines())
     assert "/: " in shown(name)
+
+
+def test_a_folders_paths_come_together_unless_they_were_sorted():
+    paths = ["source/a.py", "tests/b.py", "source/c.py", "source/d.py"]
+    assert filtered("rg --files", paths) == "source/: a.py c.py d.py\ntests/b.py\n"
+    assert filtered("rg --files --sort=modified", paths) == "source/a.py\ntests/b.py\nsource/: c.py d.py\n"
 
 
 def test_a_huge_listing_counts_every_branch_and_still_names_the_small_ones():
@@ -35,10 +41,26 @@ def test_a_huge_listing_counts_every_branch_and_still_names_the_small_ones():
 
 def test_the_long_format_shows_whatever_is_unusual():
     lines = shown("files/ls-mixed").splitlines()
-    assert lines[0] == "[where not shown: -rw-r--r--, drwxr-xr-x, root:root, Dec 25 03:45]"
+    assert lines[0] == "[size before name; unless shown: -rw-r--r--, drwxr-xr-x, root:root, Dec 25 03:45]"
     assert {"db/", "100 package.json", "-rw------- Mar 1 2024 71 settings.yaml", "-rwxr-xr-x 27 run.sh"} < {
         *lines
     }
+
+
+def test_a_listing_by_time_gives_every_time_in_its_place():
+    text = shown("files/blind-ls-lt")
+    assert text.startswith(
+        "[size before name; unless shown: -rw-r--r--, drwxr-xr-x, dev:dev]\n"
+        "Dec 25 04:02\n data/\n 2 'meeting notes.txt'\n"
+    )
+    assert "\nDec 24 23:02 26326 kiosk.log\n" in text
+
+
+def test_the_dot_entries_stay_where_they_are_unusual_or_asked_for():
+    rows = [f"drwxr-xr-x 2 dev dev 4096 Dec 25 02:42 {name}" for name in (".", "..", "a", "b")]
+    assert filtered("ls -la", rows).endswith("]\na/\nb/\n")
+    assert "\n./\n../\n" in filtered("ls -ld . .. a b", rows)
+    assert "\ndrwx------ ./\n" in filtered("ls -la", [rows[0].replace("r-xr-x", "------"), *rows[1:]])
 
 
 def test_a_huge_long_listing_keeps_the_details_at_both_ends():
@@ -51,9 +73,9 @@ def test_dates_in_another_language_leave_the_listing_alone():
     assert shown("files/ls-german").encode() == cases.load("files/ls-german").stdout
 
 
-def test_recursive_listings_nest_and_names_with_spaces_keep_their_lines():
+def test_recursive_listings_nest_and_names_with_spaces_are_quoted():
     assert shown("files/ls-spaces") == (
-        "docs:\nfield notes\nmarée.txt\n\ndocs/field notes:\nbrest pier.md\n\n"
+        "docs: 'field notes' marée.txt\n  'field notes': 'brest pier.md'\n"
         "src: tide-model ui\n  tide-model: harmonics.js solar.js\n  ui: chart-2-d.js ports.js\n"
     )
 
@@ -62,7 +84,7 @@ def test_a_tree_keeps_its_depths():
     assert "  common/\n    __init__.py audit.py errors.py settings.py\n  compose.yaml\n" in shown(
         "files/tree"
     )
-    assert "  docs/\n    field notes\n      brest pier.md\n    marée.txt\n" in shown("files/tree-ascii")
+    assert "  docs/\n    'field notes/'\n      'brest pier.md'\n    marée.txt\n" in shown("files/tree-ascii")
 
 
 def test_a_huge_tree_is_summarised_by_full_path():

@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -59,6 +60,70 @@ def test_a_repeated_trace_is_counted_and_a_different_one_stays():
 def test_lines_without_a_time_are_never_folded(name):
     lines = [f"src/a.c:{n}:5: note: declared here" for n in range(200)]
     assert filtered(name, lines).splitlines() == lines
+
+
+def test_a_duration_without_a_unit_can_be_an_outlier_and_an_id_cannot():
+    messages = [
+        f"INFO job={9**9 if n == 50 else n} duration_ms={9000 if n == 77 else 20 + n % 17}"
+        for n in range(200)
+    ]
+    text = filtered("log", stamped(messages))
+    assert "job=77 duration_ms=9000" in text
+    assert str(9**9) not in text
+
+
+def test_codes_joined_to_letters_are_never_ids():
+    text = filtered("log", stamped(f"INFO rule E{400 + n} applied" for n in range(100)))
+    assert text.count("applied") == 100
+
+
+def test_positions_hold_after_other_scripts_and_broken_bytes():
+    lines = stamped(f"INFO 温度 \udcff süd {n} req={n * 7919:08x}" for n in range(100))
+    data = "".join(line + "\n" for line in lines).encode(errors="surrogateescape")
+    shown = apply(builtin("log"), data, Job(["cat"], status=0))
+    assert b" [1st of 100 alike]\n[cut: 96 similar]\n" in shown
+
+
+def test_lines_of_json_are_a_log_too():
+    records = [{"level": 50 if n == 40 else 30, "time": 1772359200000 + n, "msg": "tick"} for n in range(100)]
+    lines = [json.dumps(record, separators=(",", ":")) for record in records]
+    assert filtered("log", lines).splitlines() == [
+        lines[0] + " [1st of 99 alike]",
+        "[cut: 39 similar]",
+        lines[40],
+        "[cut: 56 similar]",
+        *lines[97:],
+    ]
+
+
+def test_a_level_starts_a_record_only_in_what_is_surely_a_log():
+    lines = [f'INFO:     10.0.0.1:{40000 + n} - "GET /orders/{n} HTTP/1.1" 200 OK' for n in range(100)]
+    assert "[1st of 100 alike]" in filtered("log", lines)
+    assert filtered("general", lines).splitlines() == lines
+
+
+def words(count):
+    return ["".join("ghjkmnpqrs"[int(digit)] for digit in str(n)) for n in range(count)]
+
+
+def test_names_and_urls_are_ids_once_the_log_is_too_long_to_read():
+    messages = [f"INFO served user={word} /shop/{word} cache=hit" for word in words(400)]
+    messages[200] = messages[200].replace("cache=hit", "cache=stale")
+    messages[300] = "INFO reloaded /etc/shop.toml"
+    text = filtered("log", stamped(messages))
+    assert "cache=hit [1st of 398 alike]" in text
+    assert messages[200] in text
+    assert messages[300] in text
+    assert "[cut" not in filtered("log", stamped(messages[:60]))
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["ERROR no such user={}", "WARN slow /shop/{}", "GET /shop/{} 404", "INFO event={}", "INFO did {}"],
+)
+def test_words_that_may_be_the_news_are_never_ids(form):
+    lines = stamped(form.format(word) for word in words(400))
+    assert filtered("log", lines).splitlines() == lines
 
 
 def test_general_takes_timed_lines_without_a_level_for_data():

@@ -60,6 +60,31 @@ def test_apt_keeps_the_list_of_packages_until_each_is_set_up():
     assert "  cowsay figlet libtext-charwidth-perl\n" in filtered("apt", unfinished, 100)
 
 
+def test_pnpm_says_when_a_newer_version_is_available():
+    assert "multer 1.4.4 (2.5.0 is available), zod 4.6.7\n" in shown("blind-pnpm-add")
+
+
+def test_versions_for_another_python_keep_their_own_requirement():
+    lead = "ERROR: Ignored the following versions that require a different python version: "
+    text = lead + "1.0 Requires-Python <3.9; 2.0 Requires-Python >=3.12; 2.1 Requires-Python >=3.12\n"
+    assert filtered("pip", text, 1) == lead + "1.0 Requires-Python <3.9; 2.0, 2.1 Requires-Python >=3.12\n"
+
+
+def test_uv_gives_a_warning_once():
+    assert shown("blind-uv-add-dev").count("is yanked") == 1
+
+
+def test_a_simulated_install_keeps_each_version_and_archive():
+    line = "Inst jq [1.6-2.1+deb12u1] (1.6-2.1+deb12u3), libjq1 [1.6-2.1+deb12u1] (1.6-2.1+deb12u3)"
+    assert f"\n{line} from Debian-Security:12/oldstable-security\n" in shown("blind-apt-simulate")
+
+
+def test_an_unmet_build_stays_if_it_could_be_for_this_system():
+    assert "@esbuild/darwin-arm64@0.19.0" in shown("npm-ls-deep")
+    assert "@esbuild/linux-arm64@0.19.0" in shown("npm-ls-deep")
+    assert "win32" not in shown("npm-ls-deep")
+
+
 def edges(entries):
     """The (parent, child) names of a tree given as (depth, labels)."""
     found, parents = [], {0: ""}

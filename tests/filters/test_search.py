@@ -32,9 +32,21 @@ def test_every_line_can_be_rebuilt_exactly(name):
     case = cases.load(f"search/{name}")
     shown = case.shrunk()[0]
     assert len(shown) < len(case.stdout)
-    assert rebuilt(shown.decode()) == [
-        line for line in case.stdout.decode().split("\n") if line not in ("", "--")
-    ]
+    raw = [line for line in case.stdout.decode().split("\n") if line not in ("", "--")]
+    assert sorted(rebuilt(shown.decode())) == sorted(raw)
+
+
+def test_a_folders_files_come_together_unless_they_were_sorted():
+    raw = "app/models/a.py:2:x\napp/models/a.py:9:x\nb.py:1:x\napp/models/c.py:4:x\n"
+    assert filtered("rg -n x", raw) == "app/models/\n a.py\n2:x\n9:x\n c.py:4:x\nb.py:1:x\n"
+    assert filtered("rg -n --sort modified x", raw).endswith("b.py:1:x\napp/models/c.py:4:x\n")
+
+
+def test_binary_files_are_listed_after_the_hits():
+    raw = "".join(f"grep: lib/{name}.pyc: binary file matches\nlib/{name}.py:1:x\n" for name in "abc")
+    assert filtered("grep -rn x lib", raw) == (
+        "lib/a.py:1:x\nlib/b.py:1:x\nlib/c.py:1:x\nbinary file matches: lib/a.pyc lib/b.pyc lib/c.pyc\n"
+    )
 
 
 def test_without_line_numbers_a_gap_and_a_carriage_return_stay():

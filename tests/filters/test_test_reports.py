@@ -81,6 +81,81 @@ def test_pytest_keeps_parameters_that_the_test_id_hides():
     assert "test_mean[values1]\nvalues = [3, 9]\n" in shown("pytest/mixed")
 
 
+def test_pytests_marks_go_and_other_decorators_stay():
+    text = shown("pytest/web-app")
+    assert "test_fine[1-30]\ndays = 1, cents = 30\n>       assert fine(days) == cents\n" in text
+    assert "    @given(st.integers())\n    def test_fine_is_small(days):\n>" in text
+
+
+def test_a_bare_object_goes_from_among_the_arguments():
+    text = shown("pytest/web-app")
+    assert "::test_export\ntmp_path = PosixPath(" in text
+    assert " object at 0x" not in text
+    assert "\ns = '{bed', idx = 0\n" in shown("pytest/mixed")
+
+
+def test_a_fixtures_value_is_written_again_only_when_it_changes():
+    raw = output("pytest/blind-plain")
+    assert reduced("pytest", raw).count("morning = [as above]\n") == 2
+    changed = "morning = [Ferry(".join(raw.rsplit("morning = [Sailing(", 1))
+    assert "test_winter_decks\nmorning = [Ferry(" in reduced("pytest", changed)
+
+
+@pytest.mark.parametrize(
+    ("step", "stays"),
+    [
+        ("datetime.date(2026, 2, 14) = date(2026, 2, 14)", False),
+        ("<function average at 0x7fbc6f845c60> = sensors.average", False),
+        ("<class 'app.Money'> = Money", False),
+        ("datetime.date(2026, 2, 14) = date(2026, 2, 13)", True),
+        ("<function average at 0x7fbc6f845c60> = table.handler", True),
+        ("<class 'app.Money'> = line.kind", True),
+    ],
+)
+def test_a_step_of_an_explanation_goes_only_when_it_says_nothing(step, stays):
+    raw = output("pytest/fail-three").replace("datetime.date(2026, 2, 14) = date(2026, 2, 14)", step)
+    assert (" +  and " in reduced("pytest", raw)) == stays
+
+
+def test_a_diff_truncated_before_any_change_goes():
+    text = shown("pytest/fail-xdist")
+    assert "{'due': '2026-02-14'}\ntests/test_invoice.py:17" in text
+    assert "-     333,...\nE         ...Full output truncated, use '-vv' to show\n" in text
+
+
+def test_a_long_captured_log_and_a_long_run_of_skips_are_cut():
+    assert "row 0 has no ISBN [1st of 120 alike]\n[cut: 116 similar]\n" in shown("pytest/web-app")
+    assert "test_scan[9] SKIPPED (no scanner)\n[cut: 20 more skipped tests]\n" in shown("pytest/short-skips")
+
+
+def test_a_warning_counts_the_cases_of_one_test():
+    assert "\ntests/test_tax.py::test_reduced_band_is_lower: 8 warnings\n" in shown("pytest/warnings")
+
+
+def test_identical_calls_to_the_console_are_counted():
+    call = "\n      holding {}\n      at log (src/seat.js:10:11)\n"
+    assert f"console.log [6 times]{call.format(7)}    console.log{call.format(9)}" in shown(
+        "jstest/jest-console"
+    )
+
+
+def test_jests_remedies_for_a_syntax_error_stay_without_their_preamble():
+    text = shown("jstest/jest-console")
+    assert '"transformIgnorePatterns"' in text
+    assert "Out of the box" not in text
+
+
+def test_jest_says_what_it_looked_for_only_when_nothing_ran():
+    assert "Ran all test suites" not in shown("jstest/blind-jest-pass")
+    assert "Ran all test suites matching" in shown("jstest/jest-missing-module")
+
+
+def test_vitests_early_message_goes_with_its_test_or_stays_with_it():
+    text = reduced("vitest", output("jstest/vitest3-fail"))
+    assert text.count("no such area: balcony") == text.count("If this is a long-running test") == 1
+    assert "× price > knows the balcony\n     → no such area: balcony\n" in shown("jstest/vitest3-fail")
+
+
 def test_captured_output_is_not_mistaken_for_pytests_own():
     assert "=========== REPORT ===========\n____ beds ____\n\n    indented 7\n" in shown(
         "pytest/v7-odd-failures"

@@ -15,8 +15,9 @@ _INCLUDE_CHAIN = r"(?m)^In file included from \S+[,:]\n(?:(?:In file included| {
 _LIBRARY_FOLDERS = ("/usr/include/", "/usr/lib/", "/include/c++/", ".sdk/", "/lib/gcc/")
 _SOURCE_FILES = (".c", ".cc", ".cpp", ".cxx", ".m", ".mm")
 _CANDIDATES_SHOWN = 3
-_LIBRARY = "of library overloads and templates"
-_REPEAT = "of a header's diagnostics, shown above"
+_ILL_FORMED = " is implicitly deleted because the default definition would be ill-formed:"
+_LIBRARY = "library template line"
+_REPEAT = "repeated header line"
 
 
 def shorten_includes(text: str) -> str:
@@ -35,7 +36,7 @@ def cut_bulk(items: list[Item], job: Job) -> list[Item]:
     for reason, group in groupby(_judged(_reports(items), job), lambda pair: pair[1]):
         run = [item for item, _ in group]
         lines = _lines(run) if reason else []
-        replacement = job.cut(lines, f"{counted(len(lines), 'line')} {reason}") if reason else lines
+        replacement = job.cut(lines, counted(len(lines), reason)) if reason else lines
         kept += run if replacement is lines else replacement
     return kept
 
@@ -107,10 +108,18 @@ def _library_parts(report: list[Item], main: Diagnostic, said_before: bool) -> l
             cuts.append(in_cut_candidate)
         elif item.message.startswith(("note:  ", "note: constraints not")):  # why the candidate failed
             cuts.append(in_cut_candidate)
+        elif _restates(item, main):
+            cuts.append(_in_library(item.path))
         else:
             cuts.append(item.message.startswith(("  ", "note: in instantiation")) and _in_library(item.path))
     known = (isinstance(item, str) or is_all_excerpt(item.body) for item in report)
     return [_LIBRARY if cut and is_known else "" for cut, is_known in zip(cuts, known, strict=True)]
+
+
+def _restates(note: Diagnostic, main: Diagnostic) -> bool:
+    """Whether the note spells a deleted function out again only to introduce the next error."""
+    signature, said, _ = note.message.removeprefix("note: ").rpartition(_ILL_FORMED)
+    return bool(said) and main.message.endswith(signature)
 
 
 def _in_header(diagnostic: Diagnostic) -> bool:

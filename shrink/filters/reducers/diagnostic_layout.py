@@ -1,11 +1,11 @@
 """Writing diagnostics with each path and each message once, and every place.
 
 src/cart.ts: error:                  a file, and the severity when all share it
- 4:56, 9:3 TS2339: No such property
+ 4:56,9:3 TS2339: No such property
   | total += item.cents              the source at that place
 Missing semicolon                    a message that many files have
- src/a.ts:1:13, 3:22
- src/b.ts:7:2
+ src/a.ts:1:13,3:22
+ .../b.ts:7:2                        a long path that is given in full above, if no other has that name
 """
 
 from __future__ import annotations
@@ -13,6 +13,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from itertools import groupby
+from operator import attrgetter
 
 from shrink.filters.job import Job
 from shrink.filters.reducers.diagnostics import Diagnostic, Item, only_diagnostics
@@ -25,40 +26,46 @@ _NAMES_AND_NUMBERS = r"[`‘'\"][^`’'\"]*[`’'\"]|\d+"
 # How many diagnostics of one kind may each show their source. Past that, only the first does.
 _MANY_ERRORS = 10
 _MANY_OTHERS = 3
+_LONG_FOLDER = 12
+_PATH = attrgetter("path")
 
 
 def write(items: list[Item], job: Job) -> str:
     end = max((i + 1 for i, item in enumerate(items) if isinstance(item, Diagnostic)), default=0)
     report, summary = items[:end], [item for item in items[end:] if isinstance(item, str)]
-    lines = _layout(report)
-    if count := _trim(only_diagnostics(report), job):
-        lines = job.cut(
-            lines, counted(count, "detail line" if job.aggressive else "source line"), _layout(report)
-        )
-    return join(lines + summary)
+    marker = _trim(only_diagnostics(report), job) if job.may_cut else []
+    return join(_layout(report) + marker + summary)
 
 
-def _trim(diagnostics: list[Diagnostic], job: Job) -> int:
-    """Take out the lines that this level cuts, and count them."""
-    quoting = [
-        each for each in diagnostics if each.body and (job.aggressive or Excerpt in map(type, each.body))
-    ]
+def _trim(diagnostics: list[Diagnostic], job: Job) -> list[str]:
+    """Take out the lines that this level cuts, if that pays, and return the marker."""
+    detailed = [each for each in diagnostics if each.body]
+    quoting = [each for each in detailed if Excerpt in map(type, each.body)]
     bulk = set(quoting) if job.aggressive else _many_alike(quoting)
-    count = 0
-    for each in diagnostics:
+    bodies: list[list[str]] = []
+    removed: list[str] = []
+    for each in detailed:
         unwanted = Excerpt if each in bulk else Context
-        body = [line for line in each.body if not isinstance(line, unwanted)]
-        if job.aggressive and each.message.startswith("warning"):
-            body = [line for line in body if not line.startswith("  note: ")]
-        count += len(each.body) - len(body)
+        notes = ("  note: ",) if job.aggressive and each.message.startswith("warning") else ()
+        bodies.append([])
+        for line in each.body:
+            (removed if isinstance(line, unwanted) or line.startswith(notes) else bodies[-1]).append(line)
+    distinct = list(set(removed))  # the layout might not have repeated the others
+    marker = job.cut(distinct, counted(len(removed), "detail line" if job.aggressive else "source line"))
+    if marker is distinct:
+        return []
+    for each, body in zip(detailed, bodies, strict=True):
         each.body = body
-    return count
+    return marker
 
 
 def _many_alike(diagnostics: list[Diagnostic]) -> set[Diagnostic]:
     kinds: dict[str, list[Diagnostic]] = {}
-    for each in diagnostics if len(diagnostics) > _MANY_OTHERS else ():
-        kinds.setdefault(re.sub(_NAMES_AND_NUMBERS, "", each.message[:200]), []).append(each)
+    if len(diagnostics) <= _MANY_OTHERS:
+        return set()
+    kind_of = {text: re.sub(_NAMES_AND_NUMBERS, "", text[:200]) for text in {d.message for d in diagnostics}}
+    for each in diagnostics:
+        kinds.setdefault(kind_of[each.message], []).append(each)
     return {
         each
         for kind, alike in kinds.items()
@@ -76,8 +83,8 @@ def _layout(items: list[Item]) -> list[str]:
             continue
         if run:
             above = lines[-1] if lines else ""
-            by_file = _by_file(run, above)
-            lines += min(by_file, _by_message(run, above) or by_file, key=lambda each: sum(map(len, each)))
+            by_file, by_message = _by_file(run, above), _by_message(run, above)
+            lines += by_message if 0 < sum(map(len, by_message)) < sum(map(len, by_file)) else by_file
             run = []
         lines.append(item)
     return lines[:-1]
@@ -94,12 +101,27 @@ def _by_message(run: list[Diagnostic], above: str) -> list[str]:
         return []
     moved = {each for group in shared for each in group}
     last = [] if run[-1].movable else run[-1:]
-    lines = _by_file([each for each in run if each not in moved and each not in last], above)
+    rest = [each for each in run if each not in moved and each not in last]
+    lines = _by_file(rest, above)
+    short = _short_names({each.path for each in run})
+    named = {each.path for each in rest}
     for group in shared:
         lines.append(group[0].message)
-        lines += [f" {path}:{_places(list(same))}" for path, same in groupby(group, lambda each: each.path)]
+        for path, same in groupby(group, _PATH):
+            lines.append(f" {short.get(path, path) if path in named else path}:{_places(list(same))}")
+            named.add(path)
         lines += group[0].body
     return lines + _by_file(last, "")
+
+
+def _short_names(paths: set[str]) -> dict[str, str]:
+    names = {path: path.rpartition("/")[2] for path in paths}
+    counts = Counter(names.values())
+    return {
+        path: ".../" + name
+        for path, name in names.items()
+        if counts[name] == 1 and len(path) - len(name) > _LONG_FOLDER
+    }
 
 
 def _by_file(run: list[Diagnostic], above: str) -> list[str]:
@@ -132,8 +154,10 @@ def _shared_severity(groups: list[list[Diagnostic]]) -> str:
 def _places(group: list[Diagnostic]) -> str:
     if len(group) == 1:
         return group[0].place
-    counts = Counter(each.place for each in group)
-    return ", ".join(place if count == 1 else f"{place} ({count} times)" for place, count in counts.items())
+    places = [each.place for each in group]
+    if len(set(places)) < len(places):
+        places = [place if n == 1 else f"{place} ({n} times)" for place, n in Counter(places).items()]
+    return ("," if ":" in places[0] else ", ").join(places)  # bare "1,204" would read as one number
 
 
 def _unseen(diagnostic: Diagnostic, shown: set[tuple[str, str, str]]) -> list[str]:

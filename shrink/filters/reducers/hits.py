@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from itertools import groupby
+from itertools import chain, groupby
+from operator import itemgetter
 
 from shrink.filters.job import Job
 from shrink.filters.reducers import listings
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     # A path and the rest of its line, from the separator on. A line that names no file has no path.
     Row = tuple[str, str]
 
+_GAP = "[...]"
 _WIDEST = 240
 _SAMPLES = 20
 _COUNTS_SIZE = 8000
@@ -48,6 +50,9 @@ def _number(rest: str) -> bool:
 
 
 def regroup(rows: list[Row], job: Job) -> list[str]:
+    rows = _without_gaps(rows)
+    if not listings.is_ordered(job):
+        rows = _gathered(rows)
     shown = _grouped(rows)
     if not listings.too_long(shown, job):
         return shown
@@ -59,10 +64,23 @@ def regroup(rows: list[Row], job: Job) -> list[str]:
     clipped = _grouped([(path, _clip(rest)) for path, rest in hits])
     if not listings.too_long(clipped, job):
         wide = sum(len(rest) > _WIDEST for _path, rest in hits)
-        context = sum(bool(path) for path, _rest in rows) - len(hits)
+        context = sum(bool(path) and rest != _GAP for path, rest in rows) - len(hits)
         went = [f"{context} lines of context"] * bool(context) + [f"the ends of {wide} lines"] * bool(wide)
         return job.cut(shown, " and ".join(went), clipped + others) if went else shown
     return _summarised(shown, hits, others, job)
+
+
+def _gathered(rows: list[Row]) -> list[Row]:
+    """Each folder's files together, where the first of them was. No file moves past a message."""
+    ordered: list[Row] = []
+    folders: dict[str, list[Row]] = {}
+    for path, run in groupby(rows, itemgetter(0)):
+        if path:
+            folders.setdefault(folder_of(path), []).extend(run)
+        else:
+            ordered += chain(*folders.values(), run)
+            folders = {}
+    return [*ordered, *chain.from_iterable(folders.values())]
 
 
 def _summarised(shown: list[str], hits: list[Row], others: list[str], job: Job) -> list[str]:
@@ -76,7 +94,7 @@ def _summarised(shown: list[str], hits: list[Row], others: list[str], job: Job) 
 
 def _grouped(rows: list[Row]) -> list[str]:
     entries: list[tuple[str, list[str]]] = []
-    for path, run in groupby(_without_gaps(rows), lambda row: row[0]):
+    for path, run in groupby(rows, itemgetter(0)):
         rests = [rest for _path, rest in run]
         if not path:
             entries.append(("", rests))
@@ -90,13 +108,15 @@ def _grouped(rows: list[Row]) -> list[str]:
 
 def _without_gaps(rows: list[Row]) -> list[Row]:
     """A new path or a jump in line numbers says what `--` says. Otherwise it stays, inside its file."""
+    if ("", "--") not in rows:
+        return rows
     kept: list[Row] = []
     for row, following in zip(rows, [*rows[1:], ("", "")], strict=False):
         before = kept[-1][0] if kept else ""
         if row != ("", "--") or not (before and following[0]):
             kept.append(row)
         elif before == following[0] and not _number(following[1]):
-            kept.append((before, "[...]"))
+            kept.append((before, _GAP))
     return kept
 
 

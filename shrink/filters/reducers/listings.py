@@ -6,13 +6,14 @@ from collections import Counter
 from itertools import groupby
 
 from shrink.filters.job import Job
-from shrink.filters.reducers.paths import by_folder, folder_of, spaced
+from shrink.filters.reducers.paths import by_folder, folder_of, gathered, spaced
 
 _READABLE_SIZE = 16384
 _SUMMARY_SIZE = 7000
 _MOST_FOLDERS = 80
 _MOST_TOP_FOLDERS = 300
 _DEEPEST = 64
+_ORDERING = ("--sort", "-depth")
 
 
 def size(lines: list[str]) -> int:
@@ -29,11 +30,16 @@ def is_path(line: str) -> bool:
     return bool(line) and " " not in first and ": " not in line and "\t" not in line and len(line) <= 4096
 
 
+def is_ordered(job: Job) -> bool:
+    """Whether the order of paths may mean something. Otherwise it is the disk's, or the alphabet's."""
+    return job.argv[0].startswith("tool:") or any(word.startswith(_ORDERING) for word in job.argv)
+
+
 def regroup(lines: list[str], job: Job) -> list[str]:
     shown: list[str] = []
     for are_paths, run in groupby(lines, is_path):
         group = list(run)
-        shown += by_folder(group) if are_paths else group
+        shown += by_folder(group if is_ordered(job) else gathered(group)) if are_paths else group
     if not too_long(shown, job):
         return shown
     return summarised(shown, list(filter(is_path, lines)), [line for line in lines if not is_path(line)], job)
@@ -49,9 +55,8 @@ def summarised(shown: list[str], paths: list[str], others: list[str], job: Job) 
     folders = branches(leaves)
     room = job.budget // 2 if job.aggressive else _SUMMARY_SIZE
     written: dict[str, str] = {}
-    for folder in sorted(
-        folders, key=lambda folder: len(folders[folder])
-    ):  # what small ones leave, large ones get
+    # The room that small folders leave goes to large ones.
+    for folder in sorted(folders, key=lambda folder: len(folders[folder])):
         written[folder] = _folder_line(folder, folders[folder], room // (len(folders) - len(written)))
         room -= len(written[folder]) - len(folder)
     lines = [written[folder] for folder in folders]

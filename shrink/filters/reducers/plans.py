@@ -8,7 +8,7 @@ from itertools import takewhile
 from shrink.filters.reducers.text import join, split
 
 _RESOURCE = re.compile(r' {0,2}(?:[-+~]|-/\+|\+/-|<=| ) (?:resource|data) "[^"]+" "[^"]+" \{')
-_HEADING = re.compile(r"  # (?:\(.*\)|[a-z]\S*\.\S.* (?:will be|must be|has|is tainted,) [a-z].*)")
+_HEADING = re.compile(r"  # (?:\(.*\)|[a-z][^\s.]*\.\S.* (?:will be|must be|has|is tainted,) [a-z].*)")
 _ENTRY = re.compile(r"((?:    )+?)(?:  ([-+~] )|    )(\S.*)")
 _PADDED_NAME = re.compile(r'([\w-]+|"[^"\\]*") {2,}= ')
 _HEREDOC = re.compile(r"<<-?(\w+)(?: # [a-z ]+)?$")

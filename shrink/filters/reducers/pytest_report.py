@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shrink.filters.job import Job
-from shrink.filters.reducers import failures, pytest_traces
+from shrink.filters.reducers import failures, pytest_source, pytest_traces
 
 Section = tuple[str, list[str]]
 
@@ -37,7 +37,7 @@ def _report(sections: list[Section], complete: bool, job: Job) -> list[Section]:
             titled.update(named)
             parsed = [pytest_traces.parse(title, lines, job) for title, lines in reports]
             name = "" if named and len(named) == len(reports) and not start else name
-            body = start + failures.fold(parsed, job)
+            body = pytest_traces.captured(start, job) + pytest_source.refer_back(failures.fold(parsed, job))
         elif name == _SUMMARY:
             body, entries = [line for entry in entries for line in entry], []
             name = name if body else ""
@@ -123,7 +123,7 @@ def _short_name(test: str) -> str:
 
 
 def _is_said(message: str, more: list[str], body: list[str]) -> bool:
-    said = {line[1:].strip() for line in body if line.startswith("E")}
+    said = {(line[1:] if line.startswith("E  ") else line).strip() for line in body if line[:1] != " "}
     start = message.removesuffix("...").strip()
     return (not start or any(line.startswith(start) for line in said)) and all(
         line.strip() in said for line in more

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import re
+from itertools import groupby
 
 from shrink.filters.job import Job
+from shrink.filters.reducers import pytest_source
 from shrink.filters.reducers.failures import DETAIL, OWN, TRACE, Failure
 from shrink.filters.reducers.stacks import counted, is_idle_pointer, is_python_library
+from shrink.filters.reducers.text import join, split
 
 _PLACE = re.compile(r"([^ :>][^:]{0,400}:\d+):(?: (in [\w<>. ]+|[\w.]+)?)?")
 _ARGUMENTS = re.compile(r"\w+ = ")
@@ -14,8 +17,11 @@ _NOISE = re.compile(
     r"\[gw\d+\] \w+ -- Python [\d.]+\w{0,4} \S+|Traceback:"
     r"|Hint: make sure your test modules/packages have valid Python names\."
     r"|E +(?:Use -v to get more diff|Omitting \d+ identical items, use -vv to show)"
-    r"|(?:(?:, )?\w+ = <[\w.]+ (?:object at 0x[0-9a-f]+|testMethod=\w+)>){1,9}"
+    # Steps of an explanation that only say that a name means what it says.
+    r"|E ++\+ ++(?:where|and) ++(?:(?:\w{1,80}\.)?(\w++\(.{0,200}\)) = \1"
+    r"|<(?:function |class ')(?:[\w.<>]{1,200}\.)?(\w++)(?:'| at 0x\w++)> = (?:[\w.]{1,200}\.)?\2)"
 )
+_FUNCTION = r"(?<== )<function ([\w.<>]{1,200}) at 0x[0-9a-f]+>(?=\()"
 _EXPLANATIONS = (
     "At index",
     "Full diff",
@@ -26,7 +32,7 @@ _EXPLANATIONS = (
     "Right con",
     "...Full",
 )
-_SOURCE_KEPT = 6
+_LONG_CAPTURE = 20
 _SHORT_ARGUMENTS = 200
 
 
@@ -49,7 +55,7 @@ class _Entry:
 
 
 def parse(title: str, body: list[str], job: Job) -> Failure:
-    end = next((i for i, line in enumerate(body) if line.startswith("-") and " Captured " in line), len(body))
+    end = next((i for i, line in enumerate(body) if _is_capture_rule(line)), len(body))
     entries = _entries(_without_noise(body[:end]))
     placed = [entry for entry in entries if entry.place]
     failure = Failure([title], placed[-1].place.partition(": ")[0].rstrip(":") if placed else "")
@@ -62,23 +68,47 @@ def parse(title: str, body: list[str], job: Job) -> Failure:
         _add(failure, entry, bool(placed) and entry is placed[0], job)
         hidden = []
     _add_library(failure, hidden, job)
-    failure.add(OWN, [_short_rule(line) for line in body[end:]])
+    failure.add(OWN, captured(body[end:], job))
     return failure
 
 
-def _short_rule(line: str) -> str:
-    return f"-- {line.strip('- ')} --" if line.startswith("---") and " Captured " in line else line
+def captured(lines: list[str], job: Job) -> list[str]:
+    """What a test printed and logged, under shorter rules. A long log is folded like any other."""
+    shown: list[str] = []
+    is_log = False
+    for is_rule, run in groupby(lines, _is_capture_rule):
+        group = list(run)
+        if is_rule:
+            is_log = " Captured log " in group[-1]
+            group = [f"-- {line.strip('- ')} --" for line in group]
+        elif len(group) > _LONG_CAPTURE:
+            from shrink.filters.reducers import logs
+
+            group = split(logs.fold(join(group), job, surely_a_log=is_log))
+        shown += group
+    return shown
+
+
+def _is_capture_rule(line: str) -> bool:
+    return line.startswith("-") and " Captured " in line
 
 
 def _without_noise(lines: list[str]) -> list[str]:
-    kept = []
+    kept: list[str] = []
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
         spacer = line.rstrip() == "E" and following[1:].lstrip().startswith(_EXPLANATIONS)
-        if line.strip("_ ") and not (spacer or is_idle_pointer(line, following) or _NOISE.fullmatch(line)):
-            kept.append(line)
+        if line.startswith("E ") and "...Full output truncated" in line and _is_empty_diff(kept[-2:]):
+            del kept[-2:]
+        elif line.strip("_ ") and not (spacer or is_idle_pointer(line, following) or _NOISE.fullmatch(line)):
+            kept.append(re.sub(_FUNCTION, r"\1", line) if line[0] == "E" and "= <function" in line else line)
         elif line.startswith("_ _ "):
             kept.append("")  # ends a frame
     return kept
+
+
+def _is_empty_diff(lines: list[str]) -> bool:
+    """Whether pytest truncated its "Full diff" after the opening bracket."""
+    return len(lines) == 2 and "  Full diff:" in lines[0] and lines[1][1:].strip() in ("{...", "[...", "(...")
 
 
 def _entries(lines: list[str]) -> list[_Entry]:
@@ -115,8 +145,8 @@ def _add_library(failure: Failure, entries: list[_Entry], job: Job) -> None:
 
 def _add(failure: Failure, entry: _Entry, outermost: bool, job: Job) -> None:
     library = is_python_library(entry.place)
-    arguments = [line for line in entry.arguments if not _is_repeated(line, entry.after)]
-    source = _excerpt(entry.source, failure.title[0], library, job)
+    arguments = pytest_source.telling_arguments(entry.arguments, entry.after)
+    source = pytest_source.excerpt(entry.source, failure.title[0], library, job)
     if library and sum(map(len, arguments)) > _SHORT_ARGUMENTS:
         arguments = job.cut(arguments, counted(len(arguments), "argument line"))
     if not (outermost or entry.after):
@@ -126,33 +156,10 @@ def _add(failure: Failure, entry: _Entry, outermost: bool, job: Job) -> None:
     place_kind = OWN if outermost else TRACE
     failure.add(place_kind, entry.heading)
     # Parameters that the test's name does not spell out are all that tells its failures apart.
-    telling = outermost and "[" in failure.title[0] and not _in_name(arguments, failure.title[0])
+    telling = (
+        outermost and "[" in failure.title[0] and not pytest_source.are_in_name(arguments, failure.title[0])
+    )
     failure.add(OWN if telling else DETAIL, arguments)
     failure.add(TRACE, source)
     failure.add(OWN, entry.after)
     failure.add(place_kind, entry.footing)
-
-
-def _is_repeated(argument: str, message: list[str]) -> bool:
-    """Whether a long value is shown again by the assertion's own explanation."""
-    value = argument.partition(" = ")[2]
-    return 60 < len(value) < 1000 and any(value in line for line in message[:10])
-
-
-def _in_name(arguments: list[str], title: str) -> bool:
-    values = re.split(r"(?:^|, )\w{1,80} = ", ", ".join(arguments)[:1000])
-    return all(value.strip("'") in title for value in values)
-
-
-def _excerpt(source: list[str], title: str, library: bool, job: Job) -> list[str]:
-    """The failing statement, and the few lines that lead up to it."""
-    failing = next((i for i, line in enumerate(source) if line.startswith(">")), 0)
-    lead, statement = source[:failing], source[failing:]
-    name = title.partition("[")[0].replace("::", ".").rpartition(".")[2].strip("_ ").rpartition(" ")[2]
-    if lead and lead[0].removeprefix("    ").removeprefix("async ").startswith(f"def {name}("):
-        lead = lead[1:] if lead[0].endswith(":") else lead
-    keep = 0 if library or job.aggressive else _SOURCE_KEPT
-    surplus = len(lead) - keep
-    if surplus > (2 if keep else 0):
-        lead = job.cut(lead[:surplus], counted(surplus, "source line")) + lead[surplus:]
-    return lead + statement

@@ -13,10 +13,30 @@ _COMPILER = (
     r"(?:(?:g?cc|[gc]\+\+|clang(?:\+\+)?)(?:-\d{1,2})?(?= )(?=.* -[co] )"
     r"|ar -?[rcqsuD]{1,5} |ranlib \S+\.a(?=\n))"
 )
-_FOLDER = r"g?make(?:\[\d{1,3}\])?: (?:Entering|Leaving) directory ['`]"
+_MAKE = r"g?make(?:\[\d{1,3}\])?"
+_FOLDER = _MAKE + r": (?:Entering|Leaving) directory ['`]"
 _RUN = rf"\n(?:(?:{_COMPILER}|{_FOLDER})[^\n]*+\n)++"
 _FAILED_TARGET = r"\*\*\* \[(?:[^\n\]]{0,500}: )?([^\s\]]{1,500})\] "
 _LINKS_NAMED = 5
+
+
+def drop_reentries(text: str) -> str:
+    """Drop a sub-make's word of entering and leaving the folder that it was already in."""
+    current = ""
+    visits: dict[str, list[bool]] = {}  # for each folder, whether each open visit was a re-entry
+
+    def judge(line: re.Match[str]) -> str:
+        nonlocal current
+        open_visits = visits.setdefault(line[2], [])
+        if line[1] == "Entering":
+            again, current = current == line[2], line[2]
+            open_visits.append(again)
+        else:
+            again = bool(open_visits) and open_visits.pop()
+            current = current if again else ""  # parallel jobs leave in any order
+        return "" if again else line[0]
+
+    return re.sub(rf"\n{_MAKE}: (Entering|Leaving) directory (.+)", judge, "\n" + text)[1:]
 
 
 def cut_commands(text: str, job: Job) -> str:
@@ -27,6 +47,8 @@ def cut_commands(text: str, job: Job) -> str:
 
 def _fold(lines: list[str], failed: set[str], job: Job) -> list[str]:
     commands = [i for i, line in enumerate(lines) if not line.startswith(("make", "gmake"))]
+    if not commands and job.stream == "stdout" and job.status != 0:
+        return lines  # silent recipes: the errors on the other stream may be relative to any of these
     wanted = {i for i in commands if _output(lines[i]) in failed} if failed else set()
     if job.status != 0:
         wanted.update(commands[-1:])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import groupby
 
 from shrink.filters.job import Job
 from shrink.filters.reducers import progress
@@ -31,6 +32,7 @@ _STEPS = Noise(
 _FETCHED = Noise(r"Fetched [\d.,]+ [kMG]?B in [\dmins ]+\([\d.,]+ [kMG]?B/s\)")
 _NAMES = r"((?:  [a-z0-9][\w.+-]*(?::\w+)?(?: (?:\| )?[a-z0-9][\w.+-]*(?::\w+)?)*\n)+)"
 _LIST = r"(?m)^(Suggested packages|The following (?:additional|NEW) packages will be installed):\n" + _NAMES
+_SIMULATED = r"Inst (\S+(?: \[\S+\])? \(\S+) ([^()\[\]]{1,300}) \[\w+\]\)(?: \[\])?"
 _CHANGE = r"((?:Setting up|Removing|Unpacking) )(\S+ \(\S+\)(?: over \(\S+\))?) \.\.\."
 
 
@@ -40,11 +42,26 @@ def reduce(text: str, job: Job) -> str:
     if job.status == 0 and "Setting up " in reduced:
         set_up = set(re.findall(r"(?m)^Setting up ([^ :\n]+)", reduced))
         reduced = re.sub(_LIST, lambda found: "" if _adds_nothing(found, set_up) else found[0], reduced)
-    if (
-        not reduced and job.status == 0 and job.stream != "stderr"
-    ):  # an update with no news still shows that it ran
-        return join(split(text)[-1:])
+    if not reduced and job.status == 0 and job.stream != "stderr":
+        return join(split(text)[-1:])  # an update with no news still shows that it ran
+    if "\nInst " in reduced:
+        reduced = _gather_simulated(reduced)
     return progress.gather(reduced, _CHANGE)
+
+
+def _gather_simulated(text: str) -> str:
+    """Neighbours from one archive share a line, which names it once."""
+    pattern = re.compile(_SIMULATED)
+    gathered: list[str] = []
+    matches = ((line, pattern.fullmatch(line)) for line in split(text))
+    for archive, run in groupby(matches, lambda pair: pair[1][2] if pair[1] else None):
+        lines = list(run)
+        if archive and len(lines) > 1:
+            packages = ", ".join(f"{found[1]})" for _, found in lines if found)
+            gathered.append(f"Inst {packages} from {archive}")
+        else:
+            gathered += [line for line, _ in lines]
+    return join(gathered)
 
 
 def _adds_nothing(found: re.Match[str], set_up: set[str]) -> bool:

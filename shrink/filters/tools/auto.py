@@ -66,6 +66,16 @@ CLUES = {
     "ctest": (" Test ", "% tests passed"),
     "rspec": (" example", "Failure/Error:"),
 }
+# Package managers come before the rest, and get only the runs of lines that are theirs.
+INSTALL_CLUES = {
+    "pip": ("\nCollecting ", "\nRequirement already satisfied: ", "\nSuccessfully installed "),
+    "uv": (" packages in ", " package in "),
+    "poetry": ("\nPackage operations: ",),
+    "npm": ("\nnpm warn ", "\nnpm WARN ", " looking for funding\n", " packages in ", " package in "),
+    "pnpm": ("\nProgress: resolved ",),
+    "yarn": ("\nyarn install v", "\nyarn add v", "➤ YN0"),
+    "apt": ("\nReading package lists...", "\nPreparing to unpack "),
+}
 # Filters that already do another's work, which must not be done twice.
 _INCLUDES = {
     "pre_commit": ("ruff", "flake8", "mypy", "pylint", "eslint", "shellcheck"),
@@ -83,6 +93,12 @@ _WINDOWS = 4
 
 
 def reduce(text: str, job: Job) -> str:
+    sample = "\n" + _sample(text)
+    for name, clues in INSTALL_CLUES.items():
+        if any(clue in sample for clue in clues):
+            from shrink.filters.reducers import installs
+
+            text = installs.shorten(text, name, _load(name).reduce, job)
     tools = recognise(text)
     for name in tools if set(tools) - {"script_runner"} else [*tools, "general"]:
         text = _load(name).reduce(text, job)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from shrink.filters.job import Job
+from shrink.filters.reducers import floods
 from shrink.filters.reducers.diagnostic_layout import write
 from shrink.filters.reducers.diagnostics import PATH, PLACE, Diagnostic, only_diagnostics, read, read_arrows
 from shrink.filters.reducers.excerpts import tighten
@@ -12,15 +13,19 @@ from shrink.filters.reducers.noise import Noise
 
 SIGNATURE = r"^ {1,12}(?:(?:Compiling|Checking) [\w-]{1,100} v\d|--> [^:\n]{1,500}\.rs:\d)"
 _NOISE = Noise(
-    r" {1,7}(?:Compiling|Checking|Downloaded|Documenting|Fresh) [\w-]+ v\d[\w.+-]*(?: \([^\n]*\))?",
+    r" {1,7}(?:Compiling|Checking|Downloaded|Documenting|Fresh) [\w-]++ v\d[\w.+-]*+(?: \([^\n]*\))?",
     r" Downloading crates \.\.\.",
     r"  Downloaded \d+ crates? \([^\n]{1,40}\) in [\d.ms ]{1,20}(?:\(largest was [^\n]{1,200}\))?",
     r"    Updating (?:crates\.io|`[^`\n]+`) index",
+    r"    Blocking waiting for file lock on package cache",
     r"Some errors have detailed explanations: [E\d, .]+",
     r"For more information about (?:an|this) error, try `rustc --explain E\d+`\.",
 )
 _SEVERITY = r"(?:error|warning)(?:\[\w+\])?: "
 _SHORT_HEAD = rf"{PATH}(?<=\.rs):{PLACE}: (?P<message>{_SEVERITY}.*)"
+# The standard library's paths name a folder on the machine that built it.
+_COMPILER_COMMIT = r"((?:-->|:::) /rustc/)[0-9a-f]{40}(?=/library/)"
+_NIGHTLY_ADVICE = " (in Nightly builds, run with -Z macro-backtrace for more info)\n"
 # Remarks that say no more than which lint this is.
 _LINT_NAME = (
     r" +(?:= note: `#\[(?:warn|deny)\(([\w:]+)\)\]`(?: \(part of `[^`]+`\))? on by default"
@@ -32,6 +37,11 @@ _LINT_NAME = (
 def reduce(text: str, job: Job) -> str:
     text = _NOISE.drop(text)
     if "--> " in text:
+        if floods.is_flood(text, job):
+            return floods.thin(text)
+        if "/rustc/" in text:
+            text = re.sub(_COMPILER_COMMIT, r"\1...", text)
+        text = text.replace(_NIGHTLY_ADVICE, "\n")
         items = read_arrows(text, job, _SEVERITY)
         denials: set[str] = set()
         for each in only_diagnostics(items):
@@ -44,7 +54,7 @@ def reduce(text: str, job: Job) -> str:
 def _name_lint(diagnostic: Diagnostic, denials: set[str]) -> None:
     """Put the lint's name after the message, in place of the remarks that give it."""
     match_remark = re.compile(_LINT_NAME).fullmatch
-    remarks = {line: found for line in diagnostic.body if (found := match_remark(line))}
+    remarks = {line: found for line in diagnostic.body if " = " in line and (found := match_remark(line))}
     names = dict.fromkeys(found[1] or found[2] or "clippy::" + found[3] for found in remarks.values())
     if names:
         diagnostic.message += f" [{', '.join(names)}]"

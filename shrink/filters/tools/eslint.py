@@ -11,6 +11,7 @@ from shrink.filters.reducers.text import split
 
 SIGNATURE = r"^/[^\n]{1,500}\n {2,9}\d{1,9}:\d{1,9} {2,9}(?:error|warning)  "
 _ROW = r" {2,9}(\d{1,9}:\d{1,9}) {2,9}(error|warning) {2,4}(\S.*)"
+_SUMMARY = r"\n?(\n✖ \d+ problems? .*\n(?:  \d+ errors? and .*\n)?)\n?"
 
 
 def reduce(text: str, job: Job) -> str:
@@ -32,11 +33,9 @@ def reduce(text: str, job: Job) -> str:
             items.append(f" {row[1]} {_message(row)}" if row else line)
     if job.status is None and items and isinstance(items[-1], Diagnostic):
         items[-1].movable = False
-    return write(items, job).replace("\n\n✖ ", "\n✖ ").replace("` option.\n\n", "` option.\n")
+    return re.sub(_SUMMARY, r"\1", write(items, job))
 
 
 def _message(row: re.Match[str]) -> str:
     message, gap, rule = row[3].rstrip().rpartition("  ")
-    return (
-        f"{row[2]} {message.rstrip()} ({rule})" if gap and " " not in rule else f"{row[2]} {row[3].rstrip()}"
-    )
+    return f"{row[2]} {message.rstrip()}{gap}{rule}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from shrink.filters.job import Job
+from shrink.filters.reducers import floods
 from shrink.filters.reducers.c_reports import cut_bulk, shorten_includes
 from shrink.filters.reducers.diagnostic_layout import write
 from shrink.filters.reducers.diagnostics import MESSAGE, PLACE, Item, only_diagnostics, read
@@ -23,6 +24,8 @@ _REMINDER = "note: each undeclared identifier is reported only once for each fun
 def reduce(text: str, job: Job) -> str:
     if not re.search(r":\d{1,9}: ", text):
         return text
+    if floods.is_flood(text, job) and "/c++/" not in text:  # the library's bulk is always worth cutting
+        return floods.thin(text)
     if "^" in text and " | " not in text.partition("^")[0].rpartition("\n")[2]:
         text = re.sub(_BARE_EXCERPT, _with_gutter, text)
     items = read(shorten_includes(text), job, _HEAD)

@@ -6,9 +6,9 @@ import re
 from itertools import groupby
 
 from shrink.filters.job import Job
-from shrink.filters.reducers import diffs
+from shrink.filters.reducers import diffs, git_advice
 from shrink.filters.reducers.noise import Noise
-from shrink.filters.reducers.paths import by_folder, spaced
+from shrink.filters.reducers.paths import labelled
 from shrink.filters.reducers.text import join, split
 from shrink.filters.tools import auto, git_status
 
@@ -22,62 +22,49 @@ _PROGRESS = Noise(
     r"Delta compression using up to \d+ threads\.?",
     r"remote: *",
     r"Rebasing \(\d+/\d+\)",
-    r"hint: *",
 )
-# Explanations that come with every such error. The lines that name a command to run stay.
-_STOCK_ADVICE = (
-    "Updates were rejected because the remote contains work that you do",
-    "Updates were rejected because the remote contains work that you do not",
-    "not have locally. This is usually caused by another repository pushing",
-    "have locally. This is usually caused by another repository pushing to",
-    "See the 'Note about fast-forwards' in 'git push --help' for details.",
-    "Turn this message off by running",
-    'You can replace "git config" with "git config --global" to set a default',
-    "preference for all repositories. You can also pass --rebase, --no-rebase,",
-    "or --ff-only on the command line to override the configured default per",
-    "invocation.",
-)
-_SILENCING = ('hint: Disable this message with "git config ', 'hint: "git config advice.')
 _EVENTS = {
     " create mode 100644 ": "created",
     " delete mode 100644 ": "deleted",
     "Auto-merging ": "Auto-merging",
 }
-_REF = re.compile(r"( [ *+=!t-] (?:\[[a-z ]+\]|[0-9a-f]+\.\.\.?[0-9a-f]+)) +(\S+) +(-> \S+) *(.*)")
-_MOST_PATHS_IN_A_ROW = 8
+_REF = r"( [ *+=!t-] (?:\[[a-z ]+\]|[0-9a-f]+\.\.\.?[0-9a-f]+)) +(\S+) +(-> \S+) *(.*)"
+# The subject is that of the last commit, and says nothing about what was stashed.
+_STASHED = r"(?m)^(Saved working directory and index state WIP on [^:\n]+: [0-9a-f]+) .*"
 
 
 def reduce(text: str, job: Job) -> str:
     if "commit" in job.argv or "push" in job.argv:  # their hooks run linters and tests
         text = auto.reduce(text, job)
-    if any(sign in text for sign in ("objects", "remote:", "hint:", "Rebasing", "%")):
+    if any(sign in text for sign in ("objects", "remote:", "Rebasing", "%")):
         text = _PROGRESS.drop(text)
-    lines = [_ref(line) if " -> " in line else line for line in split(text) if not _is_stock_advice(line)]
+    if "hint:" in text or "advice" in text:
+        text = git_advice.shorten(text)
+    if " WIP on " in text:
+        text = re.sub(_STASHED, r"\1", text)
+    lines = _without_plain_renames([_ref(line) if " -> " in line else line for line in split(text)])
     conflicts = {line.partition("Merge conflict in ")[2] for line in lines if line.startswith("CONFLICT (")}
     lines = [line for line in lines if not (_event(line) == "Auto-merging " and line[13:] in conflicts)]
     shown: list[str] = []
     for event, run in groupby(diffs.stats(lines), _event):
         group = [line[len(event) :] for line in run]
-        shown += _paths(_EVENTS[event], group) if event else group
+        shown += labelled(_EVENTS[event], group) if event else group
     # A hook's output comes before any status, and keeps its blank lines.
     start = next((i for i, line in enumerate(shown) if line.startswith("On branch ")), len(shown))
     return join(shown[:start]) + git_status.reduce(join(shown[start:]), job)
 
 
-def _is_stock_advice(line: str) -> bool:
-    return line.startswith("hint: ") and (line[6:] in _STOCK_ADVICE or line.startswith(_SILENCING))
+def _without_plain_renames(lines: list[str]) -> list[str]:
+    """A diffstat has already shown that these files moved with no line changed."""
+    rows = (line.rpartition(" | ") for line in lines if " => " in line)
+    repeats = {f" rename{paths.rstrip()} (100%)" for paths, _, size in rows if size.strip() == "0"}
+    return [line for line in lines if line not in repeats]
 
 
 def _ref(line: str) -> str:
-    update = _REF.fullmatch(line)
+    update = re.fullmatch(_REF, line)
     return " ".join(filter(None, update.groups())) if update else line
 
 
 def _event(line: str) -> str:
     return next((start for start in _EVENTS if line.startswith(start) and line != start), "")
-
-
-def _paths(label: str, paths: list[str]) -> list[str]:
-    if len(paths) <= _MOST_PATHS_IN_A_ROW:
-        return [f"{label} {spaced(paths)}"]
-    return [f"{label}:", *(f" {line}" for line in by_folder(paths))]

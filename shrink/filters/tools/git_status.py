@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import groupby
 
 from shrink.filters.job import Job
-from shrink.filters.reducers.paths import by_folder
+from shrink.filters.reducers.paths import labelled
 from shrink.filters.reducers.text import join, split
 
 _HEADINGS = {
@@ -24,8 +24,9 @@ _ROUTINE_HINTS = tuple(
     f'  (use "git {command}'
     for command in ("add", "restore", "rm", "checkout --", "reset HEAD", "push", "pull", "commit --amend")
 )
+_SUBMODULE_HINT = "  (commit or discard the untracked or modified content in submodules)"
+_SUBMODULE_STATES = ("new commits)", " content)")
 _TRACKING = "Your branch is "
-_MOST_PATHS_IN_A_ROW = 8
 
 
 def reduce(text: str, job: Job) -> str:
@@ -41,12 +42,12 @@ def reduce(text: str, job: Job) -> str:
             continue
         for line in filter(None, group):
             _add_sentence(shown, line)
-        heading = _HEADINGS.get(group[-1], "")
+        heading = next((_HEADINGS.get(line, "") for line in reversed(group) if line[:3] != "  ("), "")
     return join(shown)
 
 
 def _is_hint(line: str) -> bool:
-    return line.startswith(_ROUTINE_HINTS) and line.endswith(")")
+    return (line.startswith(_ROUTINE_HINTS) and line.endswith(")")) or line == _SUBMODULE_HINT
 
 
 def _add_sentence(shown: list[str], line: str) -> None:
@@ -69,16 +70,18 @@ def _divergence(first: str, second: str) -> str:
 
 def _entries(entries: list[str], heading: str) -> list[str]:
     if heading in ("Untracked:", "Ignored:"):
-        return _paths("", entries)
+        return labelled("", entries)
+    kinds: dict[str, list[str]] = {}
+    for entry in entries:
+        kind = entry[: entry.find(":") + 1]
+        kinds.setdefault(kind, []).append(entry[len(kind) :].lstrip(" "))
     lines: list[str] = []
-    for kind, run in groupby(entries, lambda entry: entry[: entry.find(":") + 1]):
-        lines += _paths(f" {kind}", [entry[len(kind) :].lstrip(" ") for entry in run])
+    for kind, rests in kinds.items():
+        paths = [rest for rest in rests if _is_one_path(rest)]
+        lines += labelled(f" {kind}", paths) if paths else []
+        lines += [f" {kind} {rest}" for rest in rests if not _is_one_path(rest)]
     return lines
 
 
-def _paths(label: str, paths: list[str]) -> list[str]:
-    if any(" " in path for path in paths):  # also renames and the state of submodules
-        return [f"{label} {path}" for path in paths]
-    if len(paths) <= _MOST_PATHS_IN_A_ROW:
-        return [f"{label} {' '.join(paths)}"]
-    return [*filter(None, [label]), *(f"  {line}" for line in by_folder(paths))]
+def _is_one_path(entry: str) -> bool:
+    return " -> " not in entry and not entry.endswith(_SUBMODULE_STATES)

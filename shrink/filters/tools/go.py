@@ -7,6 +7,7 @@ import os
 from shrink.filters.job import Job
 from shrink.filters.reducers.diagnostic_layout import write
 from shrink.filters.reducers.diagnostics import MESSAGE, PATH, PLACE, Diagnostic, Item, read
+from shrink.filters.reducers.floods import is_flood
 from shrink.filters.reducers.noise import Noise
 
 SIGNATURE = r"^[^\s:]{1,500}\.go:\d{1,9}:\d{1,9}: |^go: downloading \S+ v\d"
@@ -17,7 +18,7 @@ _HEAD = rf"{PATH}(?<=\.go):{PLACE}: {MESSAGE}"
 def reduce(text: str, job: Job) -> str:
     if "go: downloading " in text:
         text = _NOISE.drop(text)
-    if ".go:" not in text:
+    if ".go:" not in text or is_flood(text, job):
         return text
     items: list[Item] = []
     for item in read(text, job, _HEAD, endings=("# ",)):

@@ -9,6 +9,7 @@ from shrink.filters.reducers import failures, js_traces
 from shrink.filters.reducers.failures import Failure
 from shrink.filters.reducers.noise import Noise
 from shrink.filters.reducers.text import join, split
+from shrink.filters.tools.script_runner import NPM_NOTICE
 
 _FILE = r"(?:[^ \n]++ ){0,2}[^ \n]+\.[cm]?[jt]sx?(?: \([\d.]+ m?s(?:, [^\n)]+)?\))?"
 SIGNATURE = rf"^(?: ?(?:PASS|FAIL)  ?{_FILE}$|Test Suites: \d|-+\|[-|]+\nFile +\| % Stmts)"
@@ -16,6 +17,21 @@ SIGNATURE = rf"^(?: ?(?:PASS|FAIL)  ?{_FILE}$|Test Suites: \d|-+\|[-|]+\nFile +\
 _NOISE = Noise(
     rf" ?PASS  ?{_FILE}(?!\n  )",
     r"Snapshots: +0 total|Time: +[\d.]+ m?s(?:, estimated \d+ s)?|Ran all test suites\.",
+    NPM_NOTICE,
+)
+# Once tests have run, this only repeats the command's arguments.
+_SELECTION = r"(\nTests: +[1-9][^\n]*)\nRan all test suites (?:matching|with tests matching) [^\n]*"
+# A call to the console: its message, the source that a warning or an error quotes, and where it was made.
+_CONSOLE = (
+    r"(?m)^(( ++)console\.\w++\n(?:\2  (?! *+>? *+\d*+ \|| *+at )[^\n]*+\n|\n(?=\2  ))++)"
+    r"(?: ++(?:> ++)?\d*+ ?\|[^\n]*+\n)*+\n?((?: ++at [^\n]++\n)++)"
+)
+# The preamble of every syntax error. The list of remedies stays.
+_PARSE_PREAMBLE = Noise(
+    r"    Jest failed to parse a file\. This happens [^\n]+|    Out of the box Jest supports Babel, [^\n]+",
+    r'    By default "node_modules" folder is ignored by transformers\.',
+    r"    (?:You'll find more details and examples of|For information about custom transformations,) [^\n]+:"
+    r"\n    https://jestjs\.io/[^ \n]+",
 )
 _PASSED_TREE = rf"\n ?PASS  ?{_FILE}(?:\n(  ++)(?:✓ [^\n]*+|[^\n:]++(?=\n\1  )))+\n(?=\n(?!  ))"
 _REPRISE = "Summary of all failing tests"
@@ -25,10 +41,32 @@ _AFTER_REPORTS = ("Test Suites: ", "Snapshot Summary", "  ● ", "  console.", "
 def reduce(text: str, job: Job) -> str:
     if "✓" in text or "✕" in text:
         text = _without_settled_tests(re.sub(_PASSED_TREE, "", "\n" + text)[1:])
-    lines = split(_NOISE.drop(text))
+    text = _NOISE.drop(text)
+    if "\nRan all test suites " in text:
+        text = re.sub(_SELECTION, r"\1", text)
+    if "  console." in text:
+        text = _counted_calls(text)
+    if "Jest failed to parse" in text:
+        text = _PARSE_PREAMBLE.drop(text)
+    lines = split(text)
     lines = _fold(lines, job) if "  ● " in text else js_traces.tighten(lines, job)
     lines = failures.shorten_runs(lines, lambda line: " ○ skipped " in line, "skipped tests", job)
     return join(js_traces.tighten_coverage(lines))
+
+
+def _counted_calls(text: str) -> str:
+    """Calls to the console without the source around them, and identical neighbours once, with a count."""
+    pieces = re.split(_CONSOLE, text)
+    shown = [pieces[0]]
+    count = 1
+    for i in range(1, len(pieces), 4):
+        message, _margin, frames, after = pieces[i : i + 4]
+        if not after.strip() and pieces[i + 4 : i + 7 : 2] == [message, frames]:
+            count += 1
+            continue
+        shown += [message.replace("\n", f" [{count} times]\n", 1) if count > 1 else message, frames, after]
+        count = 1
+    return "".join(shown)
 
 
 def _without_settled_tests(text: str) -> str:

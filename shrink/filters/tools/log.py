@@ -3,11 +3,17 @@
 from __future__ import annotations
 
 from shrink.filters.job import Job
+from shrink.filters.reducers import text as presentation
+
+EXACT = True  # lines of JSON would otherwise pass for a machine format, and stay whole
+
+_SCREENFUL = 50  # whoever asks for so few lines wants every one
 
 
 def reduce(text: str, job: Job) -> str:
-    if text.count("\n") <= 50:  # whoever asks for a screenful wants every line of it
-        return text
-    from shrink.filters.reducers import logs
+    text = presentation.settle_redraws(presentation.strip_colour(text))
+    if job.standard and text.count("\n") > _SCREENFUL:
+        from shrink.filters.reducers import logs
 
-    return logs.fold(text, job)
+        text = logs.fold(text, job)
+    return text if text.startswith("{\n") else presentation.fold_repeats(presentation.strip_padding(text))

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from shrink.filters.job import Job
 from shrink.filters.reducers import listings
+from shrink.filters.reducers.paths import quoted, spaced
 from shrink.filters.reducers.text import join, split, strip_colour
 
 EXACT = True
@@ -17,20 +18,24 @@ _LONG = (
 )
 _FEWEST_ENTRIES = 3
 _END_ROWS = 15
+_MOST_SPACES = 4
+_LINK_MODES = ("lrwxrwxrwx", "lrwxr-xr-x")
 
 
 class _Entry:
-    def __init__(self, mode: str, links: str, user: str, group: str, size: str, time: str, name: str) -> None:
-        self.is_folder = mode[0] == "d"
-        self.details = [mode, f"{user}:{group}", " ".join(time.split())]
-        self.name = name + "/" if self.is_folder and not name.endswith("/") else name
-        # A folder's size and link count, and a link's size, tell nothing that the rest does not.
-        self._sizes = [f"{links} links"] * (links != "1") + [size] if mode[0] == "-" else []
+    __slots__ = ("mode", "name", "owner", "size", "time")
 
-    def line(self, usual: list[str]) -> str:
-        return " ".join(
-            [*(detail for detail in self.details if detail not in usual), *self._sizes, self.name]
-        )
+    def __init__(self, mode: str, links: str, user: str, group: str, size: str, time: str, name: str) -> None:
+        self.mode, self.owner, self.time = mode, f"{user}:{group}", " ".join(time.split())
+        self.name = name + "/" if mode[0] == "d" and not name.endswith("/") else name
+        # A folder's size and link count, and a link's size, tell nothing that the rest does not.
+        self.size = f"{links} links " * (links != "1") + size if mode[0] == "-" else ""
+
+    def line(self, known: list[str]) -> str:
+        """The entry without the details that are `known`."""
+        details = [detail for detail in (self.mode, self.owner, self.time) if detail not in known]
+        name = self.name if self.mode[0] == "l" else quoted(self.name)
+        return " ".join(filter(None, [*details, self.size, name]))
 
 
 def reduce(text: str, job: Job) -> str:
@@ -39,7 +44,7 @@ def reduce(text: str, job: Job) -> str:
         return text
     lines = split(text)
     entries = _entries(lines)
-    shown = _long_format(lines, entries) if entries else _short_format(lines)
+    shown = _long_format(lines, entries, job) if entries else _short_format(lines)
     if listings.too_long(shown, job):
         paths, others = _paths(lines, entries, "" if job.first else ".../")
         if entries:  # a listing sorted by time or size has its answer at one end
@@ -62,21 +67,48 @@ def _entries(lines: list[str]) -> dict[str, _Entry]:
     return {match[0]: _Entry(*match.groups()) for match in matches if match}
 
 
-def _long_format(lines: list[str], entries: dict[str, _Entry]) -> list[str]:
+def _long_format(lines: list[str], entries: dict[str, _Entry], job: Job) -> list[str]:
     listed = [entries[line] for line in lines if line in entries]
     if len(listed) < _FEWEST_ENTRIES:
         return lines
-    # Files and folders each have a usual mode; the slash after a name says which applies.
-    columns = [[entry.details[0] for entry in listed if entry.details[0][0] == kind] for kind in "-d"]
-    columns += [[entry.details[place] for entry in listed] for place in (1, 2)]
-    usual = [value for column in columns for value, count in Counter(column).most_common(1) if count > 1]
-    shown = [f"[where not shown: {', '.join(usual)}]"] if usual else []
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
-        if line in entries:
-            shown.append(entries[line].line(usual))
-        elif line and not (_is_total(line) and following in entries):
-            shown.append(line)
-    return shown
+    timed = _has_option(job, "tuc", ("--time", "--full-time", "--sort=time"))
+    usual = _usual(listed, timed)
+    legend = ["size before name"] * any(entry.size for entry in listed)
+    legend += [f"unless shown: {', '.join(usual)}"] * bool(usual)
+    shown = [f"[{'; '.join(legend)}]"] if legend else []
+    known = [*usual, *_LINK_MODES]
+    rows = [
+        line
+        for line, following in zip(lines, [*lines[1:], ""], strict=True)
+        if line and not (_is_total(line) and following in entries)
+    ]
+    for time, run in groupby(rows, lambda line: entries[line].time if line in entries else ""):
+        group = list(run)
+        if not time:
+            shown += group
+        elif timed and len(group) > 1:
+            shown += [time, *(" " + entries[line].line([*known, time]) for line in group)]
+        else:
+            shown += (entries[line].line(known) for line in group)
+    idle = () if _has_option(job, "d", ("--directory",)) else ("./", "../")
+    return [line for line in shown if line.lstrip(" ") not in idle]
+
+
+def _usual(listed: list[_Entry], timed: bool) -> list[str]:
+    """Files and folders each have a usual mode; the slash after a name says which applies."""
+    columns = [[entry.mode for entry in listed if entry.mode[0] == kind] for kind in "-d"]
+    columns += [[entry.owner for entry in listed], [] if timed else [entry.time for entry in listed]]
+    return [
+        value
+        for column in columns
+        for value, count in Counter(column).most_common(1)
+        if count > max(1, len(column) // 4)
+    ]
+
+
+def _has_option(job: Job, letters: str, names: tuple[str, ...]) -> bool:
+    short = "".join(word for word in job.argv if word[:1] == "-" and word[1:2] != "-")
+    return any(letter in short for letter in letters) or any(word.startswith(names) for word in job.argv)
 
 
 def _is_total(line: str) -> bool:
@@ -84,24 +116,29 @@ def _is_total(line: str) -> bool:
 
 
 def _short_format(lines: list[str]) -> list[str]:
-    """Join the names under a heading, unless a space in any line would blur where each one ends."""
+    """The names under each heading, on its line."""
     shown: list[str] = []
     parents: list[str] = []
     for filled, run in groupby(lines, bool):
         heading, *names = run
-        if heading.endswith(":") and all(line.split() == [line] for line in (heading, *names)):
-            shown.append(" ".join([_nested(heading[:-1], parents) + ":", *names]))
+        if heading.endswith(":") and ": " not in heading and _are_names(names):
+            shown.append(f"{_nested(heading[:-1], parents)}: {spaced(names)}".rstrip())
         elif filled:
             shown += [""] * bool(shown and shown[-1]) + [heading, *names, ""]
             parents.clear()
     return shown[:-1] if shown[-1:] == [""] else shown
 
 
+def _are_names(lines: list[str]) -> bool:
+    """Whether the lines are bare names, and not messages or a long format that was not understood."""
+    return not any(": " in line or line.count(" ") > _MOST_SPACES or line.endswith(":") for line in lines)
+
+
 def _nested(folder: str, parents: list[str]) -> str:
     """The folder's name, indented below the nearest of `parents` that holds it. It becomes one of them."""
     while parents and not (folder.startswith(parents[-1]) and folder != parents[-1]):
         parents.pop()
-    name = "  " * len(parents) + folder[len(parents[-1]) :] if parents else folder
+    name = "  " * len(parents) + quoted(folder[len(parents[-1]) :] if parents else folder)
     parents.append(folder.removesuffix("/") + "/")
     return name
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shrink.filters.job import Job
 from shrink.filters.reducers.noise import Noise
-from shrink.filters.reducers.recipes import cut_commands
+from shrink.filters.reducers.recipes import cut_commands, drop_reentries
 
 SIGNATURE = (
     r"^g?make(?:\[\d{1,3}\])?: (?:Entering directory|\*\*\* )|^\[[ \d]{3}%\] "
@@ -28,6 +28,7 @@ _ASKS_FOR_COMMANDS = {"V=1", "VERBOSE=1", "-v", "--verbose", "-n", "--dry-run", 
 
 def reduce(text: str, job: Job) -> str:
     if _ASKS_FOR_COMMANDS.isdisjoint(job.argv):
+        text = drop_reentries(text) if "]: Entering directory " in text else text
         text = cut_commands(_STEPS.drop(text), job)
     if not any(mark in text for mark in (": error: ", ": warning: ", "^")):
         return text

@@ -23,7 +23,12 @@ _LOG_FILE = Noise(r"npm (?:error|ERR!) A complete log of this run can be found i
 _OPTIONS = (
     r"(?m)^npm (?:error|ERR!) Options:\n(?:npm (?:error|ERR!) (?:\[-.*|  -\S+(?:\nnpm \S+     .*)?)\n)+"
 )
-_LEVELS = ("npm error ", "npm ERR! ", "npm warn ", "npm WARN ")
+# What starts each line of a long message, most specific first.
+_LEADS = tuple(
+    f"npm {level} {topic}"
+    for topic in ("EBADENGINE ", "install-scripts ", "")
+    for level in ("error", "ERR!", "warn", "WARN")
+)
 
 
 def reduce(text: str, job: Job) -> str:
@@ -48,7 +53,8 @@ def _cut_usage(lines: list[str], job: Job) -> str:
 def _name_level_once(text: str) -> str:
     lines, previous = [], ""
     for line in split(text):
-        level = next((level for level in _LEVELS if line.startswith(level)), "")
-        lines.append(" " + line.removeprefix(level) if level and level == previous else line)
-        previous = level
+        leads = (lead for lead in _LEADS if line.startswith(lead) and previous.startswith(lead))
+        lead = next(leads, "") if line.startswith("npm ") else ""
+        lines.append(" " + line.removeprefix(lead) if lead else line)
+        previous = line
     return join(lines)

@@ -28,6 +28,8 @@ _NOISE = Noise(
     r"\[notice\] To update, run: .{1,300} --upgrade pip",
     r" *note: This error originates from a subprocess, and is likely not a problem with pip\.",
     r" +\[end of output\]",
+    r"WARNING: Running pip as the 'root' user can result in broken permissions .{1,400}",
+    r"INFO: This is taking longer than usual\. You might need to provide the dependency resolver .{1,300}",
 )
 _STEPS = Noise(
     r"(?:Collecting|Obtaining|Processing) \S+(?: \(from .+\))?",
@@ -37,6 +39,7 @@ _STEPS = Noise(
 _SATISFIED = "Requirement already satisfied: "
 _REQUIREMENT = r"([\w.-]++)(\S{0,200}) in (\S+)( \(from .{1,2000}\))? \(([\w.+!-]+)\)"
 _VERSIONS = r"(?m)^(ERROR: Could not find a version .{1,300} \(from versions: )([\w., +!-]+)\)$"
+_OTHER_PYTHONS = "ERROR: Ignored the following versions that require a different python version: "
 _NEWEST = 8
 _NEIGHBOURS = 3
 
@@ -49,7 +52,18 @@ def reduce(text: str, job: Job) -> str:
         text = progress.gather(text, r" *(Successfully uninstalled )(\S+)", " ")
     if "(from versions: " in text:
         text = re.sub(_VERSIONS, lambda found: _nearest_versions(found, job), text)
+    if _OTHER_PYTHONS in text:
+        text = re.sub(f"(?m)^({_OTHER_PYTHONS})(.+)", _by_requirement, text)
     return text
+
+
+def _by_requirement(found: re.Match[str]) -> str:
+    """Neighbouring versions that need the same Python say so once."""
+    entries = [entry.partition(" Requires-Python ") for entry in found[2].split("; ")]
+    if not all(said for _, said, _ in entries):
+        return found[0]
+    runs = groupby(entries, lambda entry: entry[1] + entry[2])
+    return found[1] + "; ".join(", ".join(entry[0] for entry in run) + needs for needs, run in runs)
 
 
 def _gather_satisfied(text: str) -> str:

@@ -20,10 +20,10 @@ _NOISE = Noise(
 )
 _TRIMMINGS = (
     r"(?m)^│ {1,40}(\S.{0,200}?) {1,200}│$|^╭ (\w+) ─+╮$"
-    r"|^(\+ \S+ \S+) \(\S+ is available\)$|^(Done) in [\dms. ]{1,20}(?:using pnpm \S+)?$"
+    r"|^(Done) in [\dms. ]{1,20}(?:using pnpm \S+)?$"
 )
 
 
 def reduce(text: str, job: Job) -> str:
     text = re.sub(_TRIMMINGS, lambda found: found[found.lastindex or 0], _NOISE.drop(text))
-    return progress.gather(text, r"([-+] )([@\w./-]+ \d\S*)")
+    return progress.gather(text, r"([-+] )([@\w./-]+ \d\S*(?: \(\S+ is available\))?)")

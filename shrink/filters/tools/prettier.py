@@ -13,11 +13,14 @@ SIGNATURE = (
     r"^Checking formatting\.\.\.$|^\[warn\] Code style issues found |^\S{1,500} \d{1,9}ms \(unchanged\)$"
 )
 _NOISE = Noise(r"Checking formatting\.\.\.")
+_UNFORMATTED = r"(\[warn\] )(\S+|[^\s,/]+/[^,:]+\.\w{1,8})"
+_WRITTEN = r"(?m)^([^\s.]{0,500}\.\S{1,500}) \d{1,9}ms$"
 _UNCHANGED = r"\S+ \d{1,9}ms \(unchanged\)(?: \(cached\))?"
 
 
 def reduce(text: str, job: Job) -> str:
-    text = gather(_NOISE.drop(text), r"(\[warn\] )(\S+)")
+    text = gather(_NOISE.drop(text), _UNFORMATTED)
+    text = re.sub(_WRITTEN, r"\1", text) if "ms\n" in text else text
     if "ms (unchanged)" not in text:
         return text
     is_unchanged = re.compile(_UNCHANGED).fullmatch

@@ -11,7 +11,7 @@ _HEAD = rf"  {PATH}:{PLACE} - (?P<message>(?:error|warning|information|note): .*
 
 
 def reduce(text: str, job: Job) -> str:
-    items = read(text, job, _HEAD, endings=("/", *"0123456789"))
+    items = read(text, job, _HEAD, endings=("/", *"0123456789"), indent=r"(?!  \S)[ \t]")
     for each in only_diagnostics(items):
         each.body = [_with_plain_indent(line) for line in each.body]
     return write(items, job)

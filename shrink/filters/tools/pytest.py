@@ -25,17 +25,19 @@ _NOISE = Noise(
     r"=+ test session starts =+|platform \w+ -- Python [^ \n]+ pytest-[^ \n]+ pluggy-[^ \n]+(?: -- [^ \n]+)?",
     r"(?:rootdir|configfile|cachedir): [^ \n]+|(?:testpaths|plugins): [^ \n,]++(?:, [^ \n,]++)*",
     r"asyncio: mode=[\w.=, ]+|created: \d+/\d+ workers?|scheduling tests via \w+|bringing up nodes\.\.\.",
+    r"hypothesis profile 'default'(?: -> database=[^ \n]+)?|benchmark: [\d.]+ \(defaults: [^\n]+\)",
     r"-- Docs: https://docs\.pytest\.org/[^ \n]+",
 )
 # Until the totals have come, these lines are the only sign of what failed and how far the run got.
 _SUPERSEDED = Noise(
     rf"(?:[^ \n]++ )?[.sxXFER]++{_PERCENT}",
-    r"(?:collecting \.\.\. )?collected [1-9]\d* items?|\d+ workers? \[\d+ items?\]",
+    r"(?:collecting \.\.\. )?collected [1-9]\d* items?(?: / \d+ (?:deselected|selected|errors?))*",
+    r"\d+ workers? \[\d+ items?\]",
 )
 _REPORTS = ("FAILURES", "ERRORS", "PASSES", "XFAILURES")
 _AFTER_REPORTS = ("XPASSES", "warnings summary", "short test summary", "slowest", "tests coverage")
+_MANY_LINES = 20
 _NARROWEST = 40  # the least width that pytest pads a banner to
-_MOST_WARNING_TESTS = 3
 
 
 def reduce(text: str, job: Job) -> str:
@@ -57,7 +59,15 @@ def reduce(text: str, job: Job) -> str:
     lines: list[str] = []
     for name, body in sections:
         if name.startswith("warnings summary"):
-            body = _warnings(body, job)
+            from shrink.filters.reducers import pytest_warnings
+
+            body = pytest_warnings.shorten(body, job)
+        elif name == "PASSES":
+            body = [_short_rule(line) for line in body]
+        elif not name and len(body) > _MANY_LINES:
+            from shrink.filters.reducers.failures import shorten_runs
+
+            body = shorten_runs(body, _is_skip, "skipped tests", job)
         lines += [f"= {name} ="] if name else []
         lines += body
     return join(lines)
@@ -104,18 +114,11 @@ def _is_coverage_frame(line: str) -> bool:
     return not line.strip("-") or (line.startswith("__") and " coverage: platform " in line)
 
 
-def _warnings(body: list[str], job: Job) -> list[str]:
-    """Each warning stays; the list of tests that met it is shortened."""
-    lines: list[str] = []
-    tests: list[str] = []
-    for line in [*body, ""]:
-        if re.fullmatch(rf"{_TEST_ID}|[^ :]+:(?:\d+| \d+ warnings?)", line):
-            tests.append(line)
-            continue
-        tests = [test for test in dict.fromkeys(tests) if f"{test.lstrip('./')}: " not in line[:500]]
-        surplus = tests[_MOST_WARNING_TESTS:]
-        lines += tests[:_MOST_WARNING_TESTS]
-        lines += job.cut(surplus, f"{len(surplus)} more tests") if len(surplus) > 2 else surplus
-        lines.append(line)
-        tests = []
-    return lines[:-1]
+def _short_rule(line: str) -> str:
+    ruled = len(line) >= _NARROWEST and line[0] == line[-1] and line[0] in "-_"
+    title = line.strip(line[0]) if ruled else ""
+    return line[0] * 2 + title + line[0] * 2 if title[:1] == title[-1:] == " " else line
+
+
+def _is_skip(line: str) -> bool:
+    return "::" in line and " SKIPPED" in line

@@ -6,12 +6,14 @@ from itertools import takewhile
 
 from shrink.filters.job import Job
 from shrink.filters.reducers import hits, listings
+from shrink.filters.reducers.paths import labelled
 from shrink.filters.reducers.text import join, split, strip_colour
 
 EXACT = True
 
 _LISTS_FILES = ("--files", "--files-with-matches", "--files-without-match", "--name-only")
 _RECURSES = ("--recursive", "--dereference-recursive", "--directories=recurse")
+_FEWEST_BINARIES = 3
 _CODE = frozenset("\"'<>{}\t;")
 _NAMES_WITHOUT_ENDINGS = ("Makefile", "Dockerfile", "LICENSE", "README", "Gemfile", "Justfile", "justfile")
 
@@ -21,18 +23,39 @@ def reduce(text: str, job: Job) -> str:
         text = strip_colour(text)
     if not job.standard:
         return text
-    lines = split(text)
+    lines, binaries = _without_binaries(split(text)) if "inary file " in text else (split(text), [])
+    return join(_regrouped(lines, job) + binaries)
+
+
+def _without_binaries(lines: list[str]) -> tuple[list[str], list[str]]:
+    """The other lines, and a list in place of grep's sentence for each binary file, such as every .pyc."""
+    paths = [_binary_path(line) for line in lines]
+    found = list(filter(None, paths))
+    if len(found) < _FEWEST_BINARIES:
+        return lines, []
+    others = [line for line, path in zip(lines, paths, strict=True) if not path]
+    return others, labelled("binary file matches:", found)
+
+
+def _binary_path(line: str) -> str:
+    for start, end in (("grep: ", ": binary file matches"), ("Binary file ", " matches")):
+        if line.startswith(start) and line.endswith(end):
+            return line[len(start) : -len(end)]
+    return ""
+
+
+def _regrouped(lines: list[str], job: Job) -> list[str]:
     command = _Command(job.argv)
     rows = hits.parse(lines, command.hit_path)
     if any(path for path, _rest in rows):
-        return join(hits.regroup(rows, job))
-    if command.lists_files or (command.native and ":" not in text.replace(": ", "")):
-        return join(listings.regroup(lines, job))
+        return hits.regroup(rows, job)
+    if command.lists_files or (command.native and not any(":" in line.replace(": ", "") for line in lines)):
+        return listings.regroup(lines, job)
     if listings.too_long(lines, job) and any(word.endswith(".log") for word in job.argv):
         from shrink.filters.reducers import logs
 
-        return logs.fold(text, job)
-    return text
+        return split(logs.fold(join(lines), job))
+    return lines
 
 
 class _Command:

@@ -24,7 +24,7 @@ def reduce(text: str, job: Job) -> str:
     text = re.sub(_BLOCK, lambda block: _one_line_each(block, explained), re.sub(_LINKS, "", text))
     items = read(text, job, _HEAD)
     for each in only_diagnostics(items):
-        if len(each.body) == 1 and each.body[0].startswith(OWN_LINE):
+        if each.body and each.body[0].startswith(OWN_LINE):
             each.body[0] = Excerpt(each.body[0])
         each.movable = False  # findings on one line share its source and fix
     return write(items, job)

@@ -29,7 +29,7 @@ _NOISE = Noise(
     f"If you ever set or change modules or backend configuration for {_TOOL},",
     r"rerun this command to reinitialize your working directory\. If you forget, other",
     r"commands will detect it and remind you to do so if necessary\.",
-    r"Initializing (?:the backend|modules|provider plugins(?: found in the configuration)?)\.\.\.",
+    r"Initializing (?:the backend|provider plugins(?: found in the configuration)?)\.\.\.",
     rf"- terraform\.io/builtin/terraform is built in to {_TOOL}",
     "",
 )

@@ -6,6 +6,7 @@ import re
 
 from shrink.filters.job import Job
 from shrink.filters.reducers import listings
+from shrink.filters.reducers.paths import quoted
 from shrink.filters.reducers.text import join, split, strip_colour
 
 EXACT = True
@@ -38,18 +39,18 @@ def _names_are_words(rows: list[tuple[int, str]]) -> bool:
 
 
 def _indented(rows: list[tuple[int, str]]) -> list[str]:
-    # One name with a space in it, and a row of names could be misread.
-    joinable = all(" " not in name.partition(" -> ")[0] for depth, name in rows if depth)
+    joinable = _names_are_words(rows)
     lines: list[list[str]] = []
     open_at = -1  # the depth of the names that the last line may still take
     for (depth, name), (next_depth, _) in zip(rows, [*rows[1:], (0, "")], strict=True):
         is_folder = 0 < depth < next_depth
-        is_word = joinable and depth > 0 and " " not in name
+        is_word = joinable and depth > 0 and " -> " not in name and "  [" not in name
+        if is_word:
+            name = quoted(name.removesuffix("/") + "/" if is_folder else name)
         if is_word and not is_folder and depth == open_at:
             lines[-1].append(name)
         elif name:
-            slash = "/" * (is_folder and " " not in name and not name.endswith("/"))
-            lines.append(["  " * depth + name + slash])
+            lines.append(["  " * depth + name])
             open_at = depth if is_word and not is_folder else -1
     return [" ".join(line) for line in lines]
 

@@ -19,4 +19,6 @@ _TIMED = r"(?m)^((?:Resolved|Installed|Uninstalled|Audited|Checked) \d+ packages
 
 def reduce(text: str, job: Job) -> str:
     text = re.sub(_TIMED, r"\1", progress.drop_steps(_NOISE.drop(text), _STEPS, job))
+    if text.count("warning: ") > 1:  # locking and installing each give them
+        text = progress.cut_restated(text, r"warning: .*(?!.|\n[ \t])", job)
     return progress.gather(text, r" ([-+~] )([\w.-]+==\S+)", " ")

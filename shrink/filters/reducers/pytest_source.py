@@ -1,0 +1,73 @@
+"""The arguments and the source that pytest prints for each frame in its `long` style."""
+
+from __future__ import annotations
+
+import re
+
+from shrink.filters.job import Job
+from shrink.filters.reducers.stacks import counted
+
+_SOURCE_KEPT = 6
+_SHORT_VALUE = 60
+# An address says nothing about an argument, and the type is what the name already suggests.
+_OPAQUE = r"<[\w.]{1,200} (?:object at 0x[0-9a-f]+|testMethod=\w+)>"
+_OPAQUE_ARGUMENTS = re.compile(rf"^(?:\w+ = {_OPAQUE}(?:, |$))+|, \w+ = {_OPAQUE}(?=, \w+ = |$)")
+_MARKS = ("    @pytest.mark.", "    @pytest.fixture", "    @pytest_asyncio.fixture")
+_DEFINITIONS = ("    def ", "    async def ")
+
+
+def telling_arguments(arguments: list[str], message: list[str]) -> list[str]:
+    """Without bare objects, and long values that the assertion's own explanation shows again."""
+    lines = (_OPAQUE_ARGUMENTS.sub("", line) if " = <" in line else line for line in arguments)
+    return [line for line in lines if line and not _is_repeated(line, message)]
+
+
+def _is_repeated(argument: str, message: list[str]) -> bool:
+    value = argument.partition(" = ")[2]
+    return _SHORT_VALUE < len(value) < 1000 and any(value in line for line in message[:10])
+
+
+def are_in_name(arguments: list[str], title: str) -> bool:
+    """Whether the test's id spells out each of these parameters."""
+    values = re.split(r"(?:^|, )\w{1,80} = ", ", ".join(arguments)[:1000])
+    return all(value.strip("'") in title for value in values)
+
+
+def refer_back(lines: list[str]) -> list[str]:
+    """A fixture's long value is printed for each test that uses it. Write it out only when it changes."""
+    latest: dict[str, str] = {}
+    shown = []
+    for line in lines:
+        name, equals, value = line.partition(" = ")
+        if equals and name.isidentifier():
+            is_known = len(value) > _SHORT_VALUE and latest.get(name) == value
+            latest[name] = value
+            line = f"{name} = [as above]" if is_known else line
+        shown.append(line)
+    return shown
+
+
+def excerpt(source: list[str], title: str, library: bool, job: Job) -> list[str]:
+    """The failing statement, and the few lines that lead up to it."""
+    failing = next((i for i, line in enumerate(source) if line.startswith(">")), 0)
+    lead, statement = _without_marks(source[:failing]), source[failing:]
+    name = title.partition("[")[0].replace("::", ".").rpartition(".")[2].strip("_ ").rpartition(" ")[2]
+    if lead and lead[0].removeprefix("    ").removeprefix("async ").startswith(f"def {name}("):
+        lead = lead[1:] if lead[0].endswith(":") else lead
+    keep = 0 if library or job.aggressive else _SOURCE_KEPT
+    surplus = len(lead) - keep
+    if surplus > (2 if keep else 0):
+        lead = job.cut(lead[:surplus], counted(surplus, "source line")) + lead[surplus:]
+    return lead + statement
+
+
+def _without_marks(lead: list[str]) -> list[str]:
+    """pytest's own decorators list every case, and the title and arguments say which one this is."""
+    body = next((i for i, line in enumerate(lead) if line.startswith(_DEFINITIONS)), 0)
+    kept = []
+    is_mark = False
+    for line in lead[:body]:
+        is_mark = line.startswith(_MARKS) if line.startswith("    @") else is_mark
+        if not is_mark:
+            kept.append(line)
+    return kept + lead[body:]

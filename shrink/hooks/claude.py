@@ -30,4 +30,11 @@ def _changes(tool: str, given: Table, response: Table, results: Results) -> Tabl
         return {"content": results.hits(response["content"], given.get("path"), mode)}
     names = "\n".join(response["filenames"])
     reduced = results.hits(names, None, mode) if tool == "Grep" else results.native("glob", names)
-    return {} if reduced == names else {"filenames": reduced.split("\n")}
+    rows = reduced.split("\n")
+    if response.get("truncated"):
+        # Claude Code says how many files are shown, and how many are not, from the length of this list.
+        missing = len(response["filenames"]) - len(rows)
+        if missing < 0 or len(reduced) + missing >= len(names):
+            return {}
+        rows += [""] * missing
+    return {} if reduced == names else {"filenames": rows}

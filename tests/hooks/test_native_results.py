@@ -72,6 +72,12 @@ def test_claude_gets_its_own_shape_with_one_field_changed(inside, tool, field, r
     assert len(str(updated[field])) < 0.7 * len(str(response[field]))
 
 
+def test_claude_can_still_count_the_files_of_a_truncated_glob(inside):
+    response = {"filenames": PATHS, "numFiles": 30, "truncated": True, "totalMatches": 99}
+    updated = ask("claude", claude("Glob", response))["hookSpecificOutput"]["updatedToolOutput"]
+    assert len(updated["filenames"]) == len(PATHS)
+
+
 def test_parallel_claude_hooks_agree_and_count_once(inside):
     event = claude("Glob", {"filenames": PATHS})
     assert ask("claude", event) == ask("claude", event) is not None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -11,7 +12,7 @@ from pathlib import Path
 from shrink.engine.decide import decide
 from shrink.engine.snapshot import Snapshot
 from shrink.hosts import conflicts, install, status, support, trial
-from shrink.hosts.base import SYSTEM, Finding, Place
+from shrink.hosts.base import PROJECT, SYSTEM, Finding, Place
 from shrink.hosts.conflicts import Conflict
 from shrink.hosts.plan import Change
 from shrink.hosts.status import Installed
@@ -84,6 +85,9 @@ def _set_up_problems(one: Installed, every: list[Installed]) -> Iterator[Finding
 
 def obstacles(name: str, place: Place, every: list[Installed]) -> Iterator[Finding]:
     """A host's settings matter only where no machine-wide installation makes up for them."""
+    if place.scope == PROJECT and shutil.which("shrink") is None:
+        problem = "a project's hooks look for shrink on the PATH, and it is not there"
+        yield Finding(problem, "add the folder that holds `shrink` to the PATH", name)
     if place.scope == SYSTEM or not any(each.host == name and each.scope == SYSTEM for each in every):
         yield from (replace(finding, host=name) for finding in HOSTS[name].obstacles(place))
 

@@ -56,4 +56,6 @@ def obstacles(place: Place) -> Iterator[Finding]:
 
 def probe(place: Place, trial: Trial) -> Iterator[Finding]:
     line = trial.run([*place.launcher, "rewrite", "--host", NAME, trial.command])
-    yield from trial.judge(trial.run(["bash", "-c", line or trial.command]), "`shrink rewrite`")
+    # Anything but the rewritten command is an error message, which must not be run.
+    printed = trial.run(["bash", "-c", line]) if line.rstrip().endswith(trial.command) else line
+    yield from trial.judge(printed or trial.output, "`shrink rewrite`")

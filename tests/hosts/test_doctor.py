@@ -38,6 +38,15 @@ def test_a_start_up_file_that_never_reaches_the_line_fails_the_probe(machine):
     assert "stayed raw through `bash -i -c`" in shrink("doctor", status=1)
 
 
+def test_a_project_installation_needs_shrink_on_the_path(machine):
+    shrink("install", "pi", "--project")
+    assert states() == {"pi": "working"}
+    (machine.bin / "shrink").unlink()
+    report = shrink("doctor", status=1)
+    assert "look for shrink on the PATH" in report
+    assert "not found" in report
+
+
 def test_the_probe_uses_a_command_that_the_policy_wraps(machine, monkeypatch):
     machine.policy('[commands]\nexclude = ["git"]\n')
     shrink("install", "claude")

@@ -1,4 +1,4 @@
-"""Score the filters on the corpus, by the method in tests/corpus/README.md."""
+"""Score the filters on the corpus, by the method in docs/filters.md."""
 
 import argparse
 import statistics

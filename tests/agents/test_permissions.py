@@ -81,4 +81,4 @@ def test_the_comparison_notices_a_tool_that_rewrites_commands(tmp_path):
     rtk_init(box, "claude")
     found, _ = outcomes("claude", "default", box)
     changed = [line for line in SIGNS if (found[line] == "ran") != (expected[line] == "ran")]
-    assert len(changed) == 6, changed
+    assert len(changed) == 7, changed

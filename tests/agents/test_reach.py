@@ -59,7 +59,7 @@ def test_the_baseline_follows_each_clients_own_limit(box, client):
 def test_once_installed_gain_knows_the_host_and_reach_sees_the_rerun(box, client):
     failing = cases.load("pytest/fail-same-cause")
     box.repository()
-    line = str(box.replay("pytest", failing.stdout[:15_000], status=failing.status))
+    line = str(box.replay("pytest", failing.stdout[:14_999] + b"\n", status=failing.status))
     assert box.shrink("install", client).returncode == 0
     drive(client, box, [line, f"SHRINK_DISABLED=1 {line}"])
 
@@ -80,7 +80,8 @@ def test_once_installed_gain_knows_the_host_and_reach_sees_the_rerun(box, client
 )
 def test_reach_predicts_what_the_hook_saves_on_a_native_search(box, client, tool, mode, arguments):
     box.repository()
-    box.write("src/billing/invoices/totals.py", "".join(f"needle {number}\n" for number in range(60)))
+    # Few enough hits that Copilot does not condense them itself.
+    box.write("src/billing/invoices/totals.py", "".join(f"needle {number}\n" for number in range(15)))
     search = [(tool, {"pattern": "needle", **mode})]
     (before,) = drive(client, box, search, arguments=arguments)
     predicted = reach(box)["saving"]["bytes"]

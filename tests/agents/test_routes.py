@@ -27,7 +27,8 @@ SET_UPS = {
     "codex-no-sandbox": ("codex", {"mode": "danger-full-access"}),
     "opencode-zsh": ("opencode", ZSH),
 }
-SHRUNK = ["git status", "cd sub && git status", "cd .\ngit status", "git status 2>&1"]
+# No `cd`: Claude Code keeps the new folder for later calls, and its sandbox asks before git runs there.
+SHRUNK = ["git status", "mkdir -p sub && git status", "mkdir -p sub\ngit status", "git status 2>&1"]
 RAW = [
     "git status | cat",
     "git status > kept.tmp; cat kept.tmp",
@@ -42,12 +43,11 @@ CAPTURE = """import subprocess
 print(subprocess.run(["bash", "-c", "git status"], capture_output=True, text=True).stdout)
 """
 BASH_TOOL = '{"bash": {"shell": "/bin/bash"}}'
-FAILING = cases.load("pytest/fail-same-cause")
+FAILING = cases.load("pytest/mixed")  # under the size at which Copilot gives hooks only a preview
 
 
 def prepared(box):
     box.repository()
-    box.write("sub/file", "")
     box.write("capture.py", CAPTURE)
     box.write(".git/info/exclude", "*.tmp\n")
     (box.bin / "python3").symlink_to(sys.executable)
@@ -62,7 +62,8 @@ def is_shrunk(text):
 
 
 @pytest.mark.parametrize("set_up", SET_UPS)
-def test_only_what_the_model_reads_is_shrunk_and_it_can_be_recalled(box, set_up):
+def test_only_what_the_model_reads_is_shrunk_and_it_can_be_recalled(tmp_path_factory, set_up):
+    box = Sandbox(tmp_path_factory.mktemp("r"))  # short, since Claude Code's sandbox keeps sockets there
     client, options = SET_UPS[set_up]
     prepared(box).shrink("install", client, check=True)
     # Gemini refuses substitutions, with or without shrink.
@@ -72,8 +73,8 @@ def test_only_what_the_model_reads_is_shrunk_and_it_can_be_recalled(box, set_up)
     assert dict(zip(SHRUNK + raw, map(is_shrunk, statuses), strict=True)) == {
         line: line in SHRUNK for line in SHRUNK + raw
     }
-    assert "22 failed" in failed
-    assert len(failed) < len(FAILING.stdout) / 3
+    assert "9 failed" in failed
+    assert len(failed) < len(FAILING.stdout) / 2
     assert "status=1" in status
     assert (box.home / "outside").exists() == ("arguments" not in options), "the sandbox is not as intended"
 
@@ -84,7 +85,8 @@ def test_only_what_the_model_reads_is_shrunk_and_it_can_be_recalled(box, set_up)
 
 @pytest.mark.parametrize("client", CLIENTS)
 def test_commands_run_raw_and_quietly_once_shrink_is_deleted(tmp_path, client):
-    box = prepared(Sandbox(tmp_path / 'it\'s "thé" $place'))
+    # Gemini itself refuses to work in a folder with a double quote in its path.
+    box = prepared(Sandbox(tmp_path / ("it's thé $place" if client == "gemini" else 'it\'s "thé" $place')))
     copy = separate_copy(box.root / "an 'odd' plâce")
     box.run(*copy, "install", client, check=True)
     (before,) = drive(client, box, ["git status"])

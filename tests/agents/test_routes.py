@@ -1,5 +1,6 @@
 """What the model receives from each real client once `shrink install` has run."""
 
+import json
 import re
 import shutil
 import sys
@@ -14,7 +15,8 @@ from tests.sandbox import Sandbox
 pytestmark = pytest.mark.agents
 
 CLIENTS = ["claude", "codex", "copilot", "gemini", "opencode", "vibe"]
-SANDBOX = ["--settings", '{"sandbox": {"enabled": true, "allowUnsandboxedCommands": false}}']
+SANDBOXED = {"sandbox": {"enabled": True, "allowUnsandboxedCommands": False}}
+SANDBOX = ["--settings", json.dumps({**SANDBOXED, "permissions": {"allow": ["Bash"]}})]
 # Test folders are in /tmp, which Codex would leave open.
 CLOSED_TMP = ["-c", "sandbox_workspace_write.exclude_slash_tmp=true"]
 ZSH = {"env": {"SHELL": shutil.which("zsh")}}
@@ -27,7 +29,7 @@ SET_UPS = {
     "codex-no-sandbox": ("codex", {"mode": "danger-full-access"}),
     "opencode-zsh": ("opencode", ZSH),
 }
-# No `cd`: Claude Code keeps the new folder for later calls, and its sandbox asks before git runs there.
+# No `cd`: Claude Code keeps the new folder for later calls.
 SHRUNK = ["git status", "mkdir -p sub && git status", "mkdir -p sub\ngit status", "git status 2>&1"]
 RAW = [
     "git status | cat",

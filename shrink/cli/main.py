@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -12,12 +13,14 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 HOT_VERBS = ("run", "filter", "rewrite", "hook", "init")
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # more than a usual run creates, so it never pays for one
 
 
 def load() -> Callable[[], None]:
     """Import the verb and return what runs it. If this raises, nothing has been started."""
     verb, *arguments = sys.argv[1:] or [""]
     if verb in HOT_VERBS and arguments[:1] not in (["--help"], ["-h"]):
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         name = f"shrink.cli.{verb}"
         __import__(name)
         return lambda: _exit(sys.modules[name].main(arguments))

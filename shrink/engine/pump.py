@@ -26,6 +26,7 @@ class Stream:
         self.held = bytearray()
         self.held_since = self.last_read = 0.0
         self.mid_line = False  # the start of the current line has already gone out raw
+        self._widened = False
 
     def due(self) -> float:
         return min(self.last_read + _SILENCE_SECONDS, self.held_since + _HOLD_SECONDS)
@@ -39,6 +40,18 @@ class Stream:
         if not self.held:
             self.held_since = self.last_read
         self.held += data
+        if len(self.held) > BATCH_BYTES and not self._widened:
+            self._widen()
+
+    def _widen(self) -> None:
+        """Let the command write the next batch while this one is filtered. Linux only."""
+        import fcntl
+
+        self._widened = True
+        try:
+            fcntl.fcntl(self.source, fcntl.F_SETPIPE_SZ, BATCH_BYTES)
+        except (AttributeError, OSError):
+            pass
 
     def take(self, size: int) -> bytes:
         with memoryview(self.held) as view:
@@ -86,6 +99,9 @@ class Pump:
             if stream.held and (now := time.monotonic()) >= stream.due():
                 self._release(stream, everything=now >= stream.last_read + _SILENCE_SECONDS)
         return [descriptor for descriptor in wake if descriptor in ready]
+
+    def prepare(self) -> None:
+        self._reduction.prepare()
 
     def flush(self) -> None:
         for stream in self.streams:

@@ -71,6 +71,13 @@ class Reduction:
                 self._filter = compile_filter(spec)
         return self._filter
 
+    def prepare(self) -> None:
+        """Load the filter ahead of need. A failure shows again, and is dealt with, when it is used."""
+        try:
+            within(self._limits["filter_seconds"], self.load_filter)
+        except (Exception, Overrun):
+            pass
+
     def receive(self, data: bytes, stream: str) -> None:
         self._raw += len(data)
         if self._original is None or not data:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from shrink.engine.snapshot import Snapshot
 
 _DRAIN_SECONDS = 0.05
+_QUICK_SECONDS = 0.005
 
 
 def run(snapshot: Snapshot, decision: Decision, argv: list[str], host: str = "") -> int:
@@ -58,8 +59,13 @@ def _pump(
 
 
 def _follow(child: Child, pump: Pump) -> None:
+    # A command that outlasts this moment pays nothing for its filter's loading; a quicker one may need none.
+    prepare_at: float | None = time.monotonic() + _QUICK_SECONDS
     while (code := child.poll()) is None:
-        if pump.step([child.wake]):
+        if prepare_at and time.monotonic() >= prepare_at:
+            prepare_at = None
+            pump.prepare()
+        elif pump.step([child.wake], prepare_at and prepare_at - time.monotonic()):
             os.read(child.wake, 512)
         if child.signalled:
             child.signalled = False

@@ -82,6 +82,9 @@ def per_command(ours, theirs, rounds):
         ),
     }
     heading("Measure", "Raw", "shrink", "RTK", "Ratio")
+    python = str(Path(os.path.realpath(ours.bin / "shrink")).with_name("python"))
+    floor = medians({"python": [(ours, [python, "-IS", "-c", "import os, signal; os._exit(0)"])]}, rounds)
+    row("Python alone, importing `os` and `signal`", "", f"{floor['python'] * 1000:.1f} ms", "", "")
     for title, (raw, shrink, rtk) in measures.items():
         assert not raw or "date" in title or once(*shrink[0])[1] < once(*raw[0])[1], "it was not shrunk"
         found = medians({"raw": raw, "shrink": shrink, "rtk": rtk}, rounds)
@@ -106,7 +109,8 @@ def bulk_output(path, case, mark, size):
 
 
 def _numbered(line):
-    place = next(line.rindex(sign) for sign in (b" PASSED", b" ... ok", b" v", b".o") if sign in line)
+    signs = (b"::test_", b" ... ok", b" v", b".o")
+    place = next(line.rindex(sign) + len(sign) * (sign == signs[0]) for sign in signs if sign in line)
     return line[:place] + b"\0" * 6 + line[place:]
 
 

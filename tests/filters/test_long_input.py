@@ -39,3 +39,10 @@ def test_real_lines_blown_up_are_filtered_and_an_error_after_them_stays(name):
         blown = line * (SIZE // len(line)) if repeated == "line" else blown
         batch = b"".join([*lines[:i], blown, *lines[i:], error])
         assert error in apply(builtin(decision.filter), batch, Job(decision.argv, "standard", case.status))
+
+
+def test_a_lone_word_among_thousands_of_passing_tests_is_kept():
+    passing = "".join(f"tests/test_a.py::test_{number} PASSED    [ 12%]\n" for number in range(3000))
+    output = f"{passing}Killed\n{passing}tests/test_a.py::test_b FAILED [ 12%]\n{passing}"
+    shown, _ = cases.shrunk(["pytest", "-v"], output.encode(), status=None)
+    assert shown == b"Killed\ntests/test_a.py::test_b FAILED\n"

@@ -34,6 +34,9 @@ _SUPERSEDED = Noise(
     r"(?:collecting \.\.\. )?collected [1-9]\d* items?(?: / \d+ (?:deselected|selected|errors?))*",
     r"\d+ workers? \[\d+ items?\]",
 )
+# `[^ ]` is ten times as fast as `[^ \n]`, which matters in a batch that is all passing tests.
+_PASSING_RUN = r"(?:\n[^ ]{1,300}+ PASSED ++\[[ 1][ \d]\d%\](?=\n))++"
+_BULK = 100_000
 _REPORTS = ("FAILURES", "ERRORS", "PASSES", "XFAILURES")
 _AFTER_REPORTS = ("XPASSES", "warnings summary", "short test summary", "slowest", "tests coverage")
 _MANY_LINES = 20
@@ -41,6 +44,8 @@ _NARROWEST = 40  # the least width that pytest pads a banner to
 
 
 def reduce(text: str, job: Job) -> str:
+    if len(text) > _BULK and text.endswith("%]\n"):
+        text = re.sub(_PASSING_RUN, _unless_mixed, "\n" + text)[1:]
     if "[gw" in text:
         text = _without_finished_starts(text)
     text = _NOISE.drop(text)
@@ -71,6 +76,12 @@ def reduce(text: str, job: Job) -> str:
         lines += [f"= {name} ="] if name else []
         lines += body
     return join(lines)
+
+
+def _unless_mixed(run: re.Match[str]) -> str:
+    """A run with more lines than results has taken in a line of something else."""
+    text = run[0]
+    return "" if text.count("\n") == text.count(" PASSED") else text
 
 
 def _without_finished_starts(text: str) -> str:

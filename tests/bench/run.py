@@ -61,6 +61,7 @@ def per_command(ours, theirs, rounds):
         )
 
     status = ["git", "status"]
+    python = str(Path(os.path.realpath(ours.bin / "shrink")).with_name("python"))
     measures = {
         **{
             f"Wrapped `git status`, whole cost, {shell}": whole(shell, "git status", "rtk git status")
@@ -80,18 +81,20 @@ def per_command(ours, theirs, rounds):
             [(ours, ["shrink", "run", "--", *status])],
             [(theirs, ["rtk", *status])],
         ),
+        "Its floor: Python importing `os` and `signal`": (
+            [],
+            [(ours, [python, "-c", "import os, signal; os._exit(0)"])],
+            [(theirs, ["rtk", *status])],
+        ),
     }
     heading("Measure", "Raw", "shrink", "RTK", "Ratio")
-    python = str(Path(os.path.realpath(ours.bin / "shrink")).with_name("python"))
-    floor = medians({"python": [(ours, [python, "-IS", "-c", "import os, signal; os._exit(0)"])]}, rounds)
-    row("Python alone, importing `os` and `signal`", "", f"{floor['python'] * 1000:.1f} ms", "", "")
     for title, (raw, shrink, rtk) in measures.items():
         assert not raw or "date" in title or once(*shrink[0])[1] < once(*raw[0])[1], "it was not shrunk"
         found = medians({"raw": raw, "shrink": shrink, "rtk": rtk}, rounds)
         times = (f"{seconds * 1000:.1f} ms" if seconds else "" for seconds in found.values())
         row(title, *times, f"{found['shrink'] / found['rtk']:.2f}")
     wrapped = (ours, ["shrink", "run", "--", *status]), (theirs, ["rtk", *status])
-    row("Peak memory of that run", "", *(f"{peak_mb(*each):.0f} MB" for each in wrapped), "")
+    row("Peak memory of `run`", "", *(f"{peak_mb(*each):.0f} MB" for each in wrapped), "")
 
 
 def bulk_output(path, case, mark, size):

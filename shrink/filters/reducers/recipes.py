@@ -42,11 +42,14 @@ def drop_reentries(text: str) -> str:
 def cut_commands(text: str, job: Job) -> str:
     """Count the commands instead of listing them, but keep any that failed or may have."""
     failed = set(re.findall(_FAILED_TARGET, text)) if "*** [" in text else set()
-    return re.sub(_RUN, lambda run: "\n" + join(_fold(split(run[0][1:]), failed, job)), "\n" + text)[1:]
+    return re.sub(_RUN, lambda run: "\n" + join(_fold(run[0][1:], failed, job)), "\n" + text)[1:]
 
 
-def _fold(lines: list[str], failed: set[str], job: Job) -> list[str]:
-    commands = [i for i, line in enumerate(lines) if not line.startswith(("make", "gmake"))]
+def _fold(run: str, failed: set[str], job: Job) -> list[str]:
+    lines = split(run)
+    commands = list(range(len(lines)))
+    if "make" in run:
+        commands = [i for i in commands if not lines[i].startswith(("make", "gmake"))]
     if not commands and job.stream == "stdout" and job.status != 0:
         return lines  # silent recipes: the errors on the other stream may be relative to any of these
     wanted = {i for i in commands if _output(lines[i]) in failed} if failed else set()

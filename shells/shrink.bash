@@ -135,6 +135,8 @@ function __shrink_update_names {
   [[ ${SHRINK_POLICY-} == "$__shrink_extra" ]] || stale=1
   for source in ${__shrink_sources[@]+"${__shrink_sources[@]}"}; do
     [[ $source -nt $__shrink_file ]] && stale=1
+    # Before bash 5, times are whole seconds. A tie counts only where a rewrite can end it.
+    [[ -e $source && -w $__shrink_file && ! $__shrink_file -nt $source ]] && stale=1
   done
   [[ -n $stale ]] || return 0
   names=$("$__shrink_python" -IS "$__shrink_launcher" init --names 2>/dev/null </dev/null)

@@ -89,7 +89,8 @@ function __shrink_update_names
     if builtin -q path
         set -l written (path mtime -- $__shrink_file)
         for changed in (path mtime -- $__shrink_sources)
-            test $changed -ge "$written"; and set stale 1
+            test $changed -gt "$written"; and set stale 1
+            test $changed -eq "$written" -a -w "$__shrink_file"; and set stale 1
         end
     end
     test -n "$stale"; or return

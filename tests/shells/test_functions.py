@@ -232,12 +232,17 @@ def test_a_broken_policy_is_named_and_its_repair_needs_no_new_shell(machine):
     assert len(machine.history()) == 1
 
 
-def test_stored_functions_notice_a_new_command_name(machine):
+@pytest.mark.parametrize("seconds_later", [0, 1])
+def test_stored_functions_notice_a_new_command_name(machine, seconds_later):
     machine.hook_start_up()
     machine.program("deploy-tool", "echo Waiting for it; echo done")
     machine.policy("[rules.d]\ncommands=['deploy-tool']\nfilter='d'\n[filters.d]\ndrop=['^Waiting']\n")
+    stored = machine.functions / f"functions.{machine.shell}"
+    written = int(stored.stat().st_mtime) + 60  # later than every folder that holds a policy
+    os.utime(stored, (written, written))
+    os.utime(machine.user_policy, (written + seconds_later, written + seconds_later))
     assert machine.run(machine.shell, "-c", "deploy-tool").stdout == "done\n"
-    assert " deploy-tool " in (machine.functions / f"functions.{machine.shell}").read_text()
+    assert " deploy-tool " in stored.read_text()
 
 
 @both_modes

@@ -37,8 +37,14 @@ def _outcome(machine, line, persistent):
         done = machine.run(machine.shell, input=f"{line}\n")
     else:
         done = machine.run(machine.shell, "-c", line)
-    files = {path.name: path.read_bytes() for path in machine.project.iterdir()}
-    return done.returncode, done.stdout.replace(NOISE, ""), done.stderr.count("warning"), files
+    files = {path.name: _by_stream(path.read_bytes()) for path in machine.project.iterdir()}
+    seen = _by_stream(done.stdout.replace(NOISE, "").encode())
+    return done.returncode, seen, done.stderr.count("warning"), files
+
+
+def _by_stream(output):
+    # For `2>&1 >f | cat` zsh copies stdout in a process of its own, so stderr lands anywhere in it.
+    return output.replace(b"warning\n", b""), output.count(b"warning\n")
 
 
 @pytest.mark.parametrize("seed", range(4))

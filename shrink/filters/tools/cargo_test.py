@@ -71,11 +71,8 @@ def _without_repeated_names(lines: list[str]) -> list[str]:
     for line in lines:
         if line.startswith("test result: ") and kept[-2:] == ["failures:", ""]:
             del kept[-2:]
-        if line == "failures:" and kept[-2:] == [
-            line,
-            "",
-        ]:  # with --nocapture, no report lies between the two
-            continue
+        if line == "failures:" and kept[-2:] == [line, ""]:
+            continue  # with --nocapture, no report lies between the two
         if line not in repeats:
             kept.append(line)
     return kept

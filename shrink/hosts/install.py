@@ -52,6 +52,8 @@ def uninstall(names: list[str], place: Place, dry_run: bool = False) -> list[Cha
         }
         changes = plan.changes([], _pairs(edits), record)
         for change in changes:
+            # Hosts share lines, so only the record can tell whose a line was.
+            change.hosts = [name for name in change.hosts if (name, place) in record.edits] or change.hosts
             if change.refusal and change.before is None and not _may_hold_an_entry(record, change):
                 change.refusal = ""
         if not dry_run:

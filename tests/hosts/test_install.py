@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from shrink import changelog
 from shrink.hosts import status
 from shrink.hosts.table import HOSTS
 from tests.hosts.helpers import shrink, tree
@@ -147,6 +148,13 @@ def test_a_file_that_cannot_be_changed_is_left_alone(machine, host, name, conten
     assert installed() == {host: False, "pi": True}
     shrink("uninstall")
     assert tree(machine.home) == before
+
+
+@pytest.mark.parametrize("host", ["bash", "codex"])
+def test_uninstall_names_only_the_hosts_that_were_installed(machine, host):
+    shrink("install", host)
+    assert {line.partition(":")[0] for line in shrink("uninstall").splitlines()} == {host}
+    assert [entry["hosts"] for entry in changelog.read()] == [[host], [host]]
 
 
 def test_uninstall_reports_a_file_that_has_become_unreadable_and_finishes_later(machine):

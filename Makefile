@@ -42,8 +42,8 @@ logs: programs ## sizes and facts on other people's captures, beside RTK's; OUTP
 	@test -d "$(OUTPUTS)" || { echo 'Name a folder of captures: make logs OUTPUTS=FOLDER' >&2; exit 2; }
 	@$(BIN)/python -m tests.public_outputs "$(OUTPUTS)"
 
-bench: programs ## time and memory, beside RTK's
-	$(BIN)/python -m tests.bench.run
+bench: programs ## time and memory, beside RTK's; with TRANSCRIPTS, of `reach` too
+	$(BIN)/python -m tests.bench.run --transcripts "$(TRANSCRIPTS)"
 
 expected: .venv/.installed ## each corpus case's expected output; read the diff before you commit it
 	$(BIN)/python -m tests.expected

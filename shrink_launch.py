@@ -32,6 +32,10 @@ def _stand_aside(words: list[str]) -> None:
         sys.exit()
     if words[:1] in (["run"], ["filter"]) and "--" in words:
         command = words[words.index("--") + 1 :] if words[0] == "run" else ["cat"]
+        for name in [name for name in os.environ if name.startswith("SHRINK_OWN_VALUE_")]:
+            os.environ.pop(name[17:], None)
+            if value := os.environ.pop(name):
+                os.environ[name[17:]] = value[1:]
         os.execvp(command[0], command)
 
 

@@ -73,6 +73,7 @@ __shrink_started_by() {
     # Vibe's hooks and servers get SHRINK_AGENT too. Only its shell tool adds NO_TTY.
     vibe:vibe) [ "${NO_TTY-}" = 1 ] && __shrink_parent_added NO_TTY=1 ;;
     other: | other:codex | other:opencode | other:vibe) return 1 ;;
+    other:droid) [ "${SHRINK_SUPERVISOR-}" = "$PPID" ] ;;
     other:*) __shrink_parent_added "SHRINK_AGENT=$SHRINK_AGENT" ;;
     *)
         local marked="@MARKERS@"

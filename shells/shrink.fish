@@ -30,13 +30,34 @@ function __shrink_inspect_self
     end
 end
 
+function __shrink_list_settings
+    for name in (set -nx | string match -r '^(?:HOME|TMPDIR|(?:XDG|LD|DYLD)_.*)$')
+        echo "$name=$$name"
+    end
+end
+
+function __shrink_may_match
+    string match -q -- "* +$argv[1]+ *" $__shrink_names; or return 0
+    set -l known (string split ' ' -- $__shrink_names)
+    set -l name $argv[1]
+    for word in (string replace -r -- '=.*|^.*/' '' $argv[2..] '' | string match -r -- '.+')
+        contains -- "+$argv[1]+$word" $known; or contains -- "+$name+$word" $known; and return 0
+        contains -- $word $known; or continue
+        set name $word
+        contains -- "+$name+" $known; or return 0
+    end
+    contains -- +own $known
+end
+
 function __shrink_wanted
     set -l name SHRINK_OUT_$fish_pid
     contains -- (string lower -- "$SHRINK_DISABLED") '' 0 false no off; or return 1
     set -q $name; and set -qx PATH; and command -q -- $argv[1]; or return 1
     test -x "$__shrink_python" -a -r "$__shrink_launcher" -a -x "$__shrink_command"; or return 1
-    not status is-command-substitution; or return 1
-    set -g __shrink_options --host "$__shrink_agent" --reader $$name
+    not status is-command-substitution; and __shrink_may_match $argv; or return 1
+    # A command's own HOME or LD_PRELOAD must not reach shrink.
+    test "$(__shrink_list_settings)" = "$__shrink_first_settings"; or return 1
+    set -g __shrink_options --host "$__shrink_agent" --shell fish --reader $$name
     contains -- $argv[1] $__shrink_piped; or return 0
     # A call inside a function or a sourced file is not the one that the line shows.
     test (status stack-trace | string match -r '^(in function|from sourcing)' | count) -le 4; or return 1
@@ -47,7 +68,7 @@ function __shrink_define
     for name in $argv
         functions -q -- $name; and continue
         echo "function $name --description 'shrink wrapper'
-            if functions -q __shrink_wanted; and __shrink_wanted $name
+            if functions -q __shrink_wanted; and __shrink_wanted $name \$argv
                 \$__shrink_python -IS \$__shrink_launcher run \$__shrink_options -- $name \$argv
             else
                 command $name \$argv
@@ -144,6 +165,7 @@ function __shrink_start
     test -n "$__shrink_parent" -a "$SHRINK_READER" = "$__shrink_parent"; or return
     set -q SHRINK_OUT_$fish_pid; or __shrink_claim_streams
     __shrink_update_names
+    set -g __shrink_first_settings "$(__shrink_list_settings)"
     if not type -q shrink; and test -r $__shrink_launcher
         function shrink
             $__shrink_python -IS $__shrink_launcher $argv

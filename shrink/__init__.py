@@ -1,3 +1,3 @@
 """Smaller shell output for coding agents, governed by a policy file."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -15,12 +15,22 @@ FUNCTIONS = "functions"  # its shell loads shrink's functions
 REWRITE = "rewrite"  # the line is rewritten before it runs
 AFTER_TOOL = "after-tool"  # a hook replaces the finished result
 
+UNLIMITED = 1 << 30  # the size for an agent that has been told to cut nothing
+
 
 class Limit:
     """A result of up to `size` bytes and `lines` lines is passed on whole, and `kept` of a longer one."""
 
     def __init__(self, size: int, kept: int = 0, lines: int = 0) -> None:
         self.size, self.kept, self.lines = size, kept or size, lines
+
+    def resized(self, size: int) -> Limit:
+        """The same agent under another setting. One that shows a short preview still does."""
+        return Limit(size, min(self.kept, size) if self.kept < self.size else size, self.lines)
+
+    def received(self, size: int) -> int:
+        """How many bytes of a result of that size reach the model."""
+        return size if size <= self.size else self.kept
 
 
 class Remembering:
@@ -32,12 +42,10 @@ class Remembering:
         why_not: str = "",
         per_prompt: bool = False,
         failures: bool = True,
-        numbers: bool = False,
     ) -> None:
         self.by, self.why_not = by, why_not
         self.per_prompt = per_prompt  # it forgets at each prompt, since that may follow a rewind
         self.failures = failures  # whether a failed command's result can be replaced
-        self.numbers = numbers  # whether the agent numbers a read's lines after its hook
 
 
 class Agent:
@@ -46,6 +54,8 @@ class Agent:
         route: str = FUNCTIONS,
         limit: Limit | None = None,
         failure_limit: Limit | None = None,
+        own_limit: bool = False,
+        compact_range: tuple[int, int] | None = None,
         hook: bool = False,
         program: str = "",
         folder: str = "",
@@ -56,6 +66,7 @@ class Agent:
         own_shell: bool = False,
         launched: bool = False,
         hasty: bool = False,
+        scripted: bool = False,
         tools: dict[str, ToolKind] | None = None,
         tested: tuple[str, ...] = (),
         traces: tuple[str, ...] = (".",),
@@ -64,6 +75,8 @@ class Agent:
         self.route = route
         self.limit = limit or Limit(30_000)
         self.failure_limit = failure_limit or self.limit
+        self.own_limit = own_limit  # whether `agents/NAME/limit.py` reads the limit from its settings
+        self.compact_range = compact_range  # of `compact_at`, which `agents/NAME/compaction.py` writes
         self.hook = hook  # whether `agents/NAME/hook.py` answers `shrink hook NAME`
         self.program = program  # on the PATH, if that is not its own name
         self.folder, self.subfolder = folder, subfolder  # its settings are in ~/FOLDER/SUBFOLDER
@@ -73,6 +86,7 @@ class Agent:
         self.own_shell = own_shell  # whether it starts the user's shell, so that a shell's host serves it
         self.launched = launched  # whether BASH_ENV must come from the shell that starts it
         self.hasty = hasty  # whether it drops what it has not read when a command exits
+        self.scripted = scripted  # whether `agents/NAME/readers.py` says if a script reads the output
         self.tools = tools or {}  # by name; with these, `agents/NAME/transcript.py` reads its sessions
         self.tested = tested  # the versions of its real client that the tests drive
         self.traces = traces  # what it leaves in its settings folder, where other programs use that too
@@ -90,27 +104,31 @@ AGENTS = {
     "claude": Agent(
         limit=Limit(30_000, kept=2_250),
         failure_limit=Limit(10_000),
+        own_limit=True,
+        compact_range=(100_000, 1_000_000),
         hook=True,
         folder=".claude",
         variables=("CLAUDE_CONFIG_DIR",),
         project_folder=".claude",
         tools={"Bash": "shell", "Grep": "search", "Glob": "search", "Read": "read"},
         tested=("2.1.358",),
-        memory=Remembering(
-            AFTER_TOOL, "not for a command that fails", per_prompt=True, failures=False, numbers=True
-        ),
+        memory=Remembering(AFTER_TOOL, "not for a command that fails", per_prompt=True, failures=False),
     ),
     "codex": Agent(
         limit=Limit(40_000),
+        own_limit=True,
+        compact_range=(20_000, 1_000_000),
+        scripted=True,
         folder=".codex",
         variables=("CODEX_HOME",),
         project_folder=".codex",
         tools=dict.fromkeys(("exec_command", "shell_command", "shell", "write_stdin"), "shell"),
         tested=("0.177.3",),
-        memory=Remembering(FUNCTIONS),
+        memory=Remembering(FUNCTIONS, "in code mode only for a script that runs one command"),
     ),
     "gemini": Agent(
         limit=Limit(40_000),
+        own_limit=True,
         subfolder=".gemini",
         variables=("GEMINI_CLI_HOME", "GEMINI_CLI_SYSTEM_SETTINGS_PATH"),
         project_folder=".gemini",
@@ -126,6 +144,7 @@ AGENTS = {
     ),
     "opencode": Agent(
         limit=Limit(51_200, lines=2_000),
+        own_limit=True,
         hook=True,
         folder=".config",
         subfolder="opencode",
@@ -141,6 +160,8 @@ AGENTS = {
     ),
     "vibe": Agent(
         limit=Limit(16_000, kept=9_000),
+        scripted=True,
+        compact_range=(20_000, 1_000_000),
         folder=".vibe",
         variables=("VIBE_HOME",),
         project_folder=".vibe",
@@ -152,6 +173,7 @@ AGENTS = {
     "copilot": Agent(
         AFTER_TOOL,
         Limit(20_480, kept=900),
+        own_limit=True,
         hook=True,
         folder=".copilot",
         variables=("COPILOT_HOME",),
@@ -172,6 +194,7 @@ AGENTS = {
     ),
     "qwen": Agent(
         limit=Limit(30_000, kept=4_500),
+        own_limit=True,
         folder=".qwen",
         variables=("QWEN_HOME",),
         project_folder=".qwen",
@@ -189,6 +212,7 @@ AGENTS = {
     "cline": Agent(
         AFTER_TOOL,
         Limit(8_000),
+        own_limit=True,
         hook=True,
         folder=".cline",
         variables=("CLINE_DIR",),
@@ -199,7 +223,9 @@ AGENTS = {
     ),
     "droid": Agent(
         limit=Limit(10_000, kept=6_000),
-        folder=".factory",
+        compact_range=(20_000, 1_000_000),
+        subfolder=".factory",
+        variables=("FACTORY_HOME_OVERRIDE",),
         project_folder=".factory",
         tools={"Execute": "shell", **dict.fromkeys(("Grep", "Glob", "LS"), "search"), "Read": "read"},
         tested=("0.215.0",),
@@ -222,5 +248,4 @@ def limit(name: str, status: int | None) -> Limit:
 
 def received(name: str, size: int, status: int | None) -> int:
     """How many bytes of a result of that size reach the model."""
-    found = limit(name, status)
-    return size if size <= found.size else found.kept
+    return limit(name, status).received(size)

@@ -52,11 +52,12 @@ def main():
             print(f"\n=== {line} ".ljust(80, "="))
             show("raw", wrapped(f"SHRINK_DISABLED=1 {line}"))
             show("through shrink", wrapped(line))
-        print("\n=== A repeat, for an agent that names its context ".ljust(80, "="))
+        print("\n=== A repeat, with memory turned on ".ljust(80, "="))
         box.write(
             "rates.py", "".join(f"RATE_{year} = {year % 7 + 15}  # percent\n" for year in range(2000, 2028))
         )
         box.run("git", "add", "--intent-to-add", "rates.py", check=True)
+        box.policy("memory.output = true\n")
         for title in ("git diff", "git diff again"):
             show(title, wrapped("SHRINK_SESSION=demo git diff"))
         print("\n=== A user's file against an organisation's lock ".ljust(80, "="))

@@ -1,8 +1,12 @@
 """Each corpus case's checked-in output at `standard`. `make expected` rewrites them; read the diff."""
 
+import zlib
+
 from tests import cases
 
 STREAMS = ("stdout", "stderr")
+LIMITS = (2_000, 10_000, 30_000)
+FITTED = cases.CORPUS / "fitted.tsv"
 
 
 def path(name, stream):
@@ -19,7 +23,24 @@ def read(name):
     )
 
 
+def fitted():
+    """A row for each case and limit at which something has to go: its size, facts and checksum."""
+    rows = ["case\tlimit\tbytes\tfacts kept\tchecksum"]
+    for case in map(cases.load, cases.names()):
+        if len(case.stdout + case.stderr) < LIMITS[0] - 300:
+            continue
+        whole = case.shrunk(limit=10**9)
+        for limit in LIMITS:
+            if len(b"".join(whole)) > limit - 300 and (shown := case.shrunk(limit=limit)) != whole:
+                kept, data = len(case.facts) - len(case.missing_facts(*shown)), b"".join(shown)
+                rows.append(
+                    f"{case.name}\t{limit}\t{len(data)}\t{kept}/{len(case.facts)}\t{zlib.crc32(data):08x}"
+                )
+    return rows
+
+
 def refresh():
+    FITTED.write_text("\n".join(fitted()) + "\n")
     for name in cases.names():
         case = cases.load(name)
         for stream, raw, shown in zip(STREAMS, (case.stdout, case.stderr), case.shrunk(), strict=True):

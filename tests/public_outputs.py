@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from shrink.filters.escapes import strip_colour
+from shrink.filters.text import strip_colour
 from tests.hosts.helpers import RTK
 from tests.sandbox import Sandbox
 

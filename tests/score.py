@@ -15,7 +15,8 @@ from tests.sandbox import Sandbox
 
 TOKENIZER = "HuggingFaceTB/SmolLM2-135M-Instruct"
 RIVAL = "rtk-1.1.0"
-LEVELS = ("light", "standard", "aggressive")
+NO_FLOOR = "no floor"  # `standard` with limits.min_bytes = 0
+LEVELS = ("light", "standard", NO_FLOOR, "aggressive")
 
 
 @dataclass
@@ -44,10 +45,17 @@ def replay(box, case, level):
     stand_in = box.replay(
         box.project / program if "/" in program else program, case.stdout, case.stderr, case.status
     )
-    flags = [] if level == "standard" else ["--level", level]
-    done = box.shrink("run", *flags, "--", *case.argv, text=False)
+    flags = [] if level in ("standard", NO_FLOOR) else ["--level", level]
+    env = {"SHRINK_POLICY": str(box.root / "no-floor.toml")} if level == NO_FLOOR else {}
+    done = box.shrink("run", *flags, "--", *case.argv, text=False, env=env)
     stand_in.unlink()
     return (done.stdout, done.stderr), done.returncode
+
+
+def in_process(case, level):
+    floor = 0 if level == NO_FLOOR else 500
+    policy = cases.DEFAULTS + f"limits.min_bytes = {floor}"
+    return case.shrunk("standard" if level == NO_FLOOR else level, policy=policy), case.status
 
 
 def in_pieces(case, count, pause=0):
@@ -96,13 +104,14 @@ def main():
     compared, others = defaultdict(dict), defaultdict(dict)
     with tempfile.TemporaryDirectory() as scratch:
         box = Sandbox(scratch)
+        box.write(box.root / "no-floor.toml", "limits.min_bytes = 0")
         for case in (cases.load(name) for prefix in options.prefixes for name in cases.names(prefix)):
             rival, raw = case.about.get("peers", {}).get(RIVAL), (case.stdout, case.stderr)
             row, before = (compared if rival else others)[case.name], tokens(raw)
             if rival:
                 row[RIVAL] = Score(before, rival["tokens"], len(case.facts), rival["facts_kept"])
             for level in levels:
-                shown, status = replay(box, case, level) if options.run else (case.shrunk(level), case.status)
+                shown, status = replay(box, case, level) if options.run else in_process(case, level)
                 missing = case.missing_facts(*shown)
                 wrong = status != case.status or sum(map(len, shown)) > sum(map(len, raw))
                 score = row[level] = Score(

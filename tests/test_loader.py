@@ -42,4 +42,4 @@ def test_current_bytecode_needs_no_search(box, copy):
     python, launcher = copy
     box.run(python, "-IS", launcher, "run", "--")
     trace = box.run(python, "-ISv", launcher, "run", "--").stderr
-    assert "import 'shrink.engine.run' # <shrink.loader.Loader" in trace
+    assert "import 'shrink.engine.proxy' # <shrink.loader.Loader" in trace

@@ -80,4 +80,4 @@ def test_the_demo_shows_both_sides(capsys):
     shown = capsys.readouterr().out
     assert shown.count("--- raw") == shown.count("--- through shrink") == 3
     assert all("PASSED" not in part.partition("===")[0] for part in shown.split("--- through shrink")[1:])
-    assert "lines, as shown in the last" in shown and "is locked by" in shown
+    assert "unchanged since the last `git diff`" in shown and "is locked by" in shown

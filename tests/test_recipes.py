@@ -2,6 +2,7 @@
 
 import json
 import os
+import plistlib
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import pytest
 
 from tests import wheels
 from tests.sandbox import REPO, Sandbox
+from tests.test_docs import blocks
 
 pytestmark = pytest.mark.slow
 
@@ -68,10 +70,12 @@ def test_the_playbook_rolls_out_and_a_second_run_changes_nothing(box, wheelhouse
         box,
         f"""mkdir reports; umask 077; {play}; {play} | tail -n 2
         [ "$(agent dev1 deploy)" = 1 ]
-        shrink fleet reports --policy tree --json >fleet.json""",
+        shrink fleet reports --policy tree --json >fleet.json
+        echo 'export SHRINK_ENABLED=false' >>/opt/homes/dev2/.profile
+        ! {play} >failed.log || exit 1""",
     )
     report = json.loads((box.project / "fleet.json").read_text())
-    assert "changed=0" in shown
+    assert "changed=0" in shown and "SHRINK_ENABLED" in (box.project / "failed.log").read_text()
     assert (report["machines"], report["drifted"], report["inactive"], report["failed"]) == (2, [], [], [])
 
 
@@ -97,3 +101,37 @@ def test_the_features_script_then_the_guides_steps_with_several_users(box, wheel
         shrink doctor --fix >/dev/null; audit >/dev/null""",
     )
     assert shown == "dev1: ok\ndev2: ok\nbefore: 41\nown rule: 41 1\ncopied: 1\noff: 41\n"
+
+
+@pytest.mark.skipif(not shutil.which("systemctl"), reason="needs systemd's programs")
+def test_the_guide_from_the_first_edit_to_complete_removal(box, wheelhouse):
+    guide = REPO / "docs/rollout.md"
+    install, schedule, audit, remove = blocks(guide, "sh")
+    box.write("shrink/policy.toml", blocks(guide, "toml")[0])
+    shutil.copytree(REPO / "recipes", box.project / "recipes")
+    shown = on_a_machine(
+        box,
+        f"""sudo() {{ "$@"; }}; groupadd data; cp /etc/bash.bashrc before
+        export WHEEL=$(echo {wheelhouse}/shrink_policy-*.whl) PIP_NO_INDEX=1 PIP_FIND_LINKS={wheelhouse}
+        {{ {install} }} >&2
+        for user in dev1 dev2; do agent $user 'cd; git init -q app; cd app; git status'; done
+        touch -d '3 days ago' /opt/homes/dev1/.local/state/shrink/saved/*
+        {{ {schedule} {audit} }} >&2
+        systemd-analyze verify /etc/systemd/system/shrink-daily.timer
+        $(sed -n 's/^ExecStart=//p' /etc/systemd/system/shrink-daily.service) >&2
+        find /opt/homes -path '*/saved/[0-9a-f]*' | cut -d/ -f4
+        shrink fleet /var/log/shrink/report.json --policy shrink --check --json >fleet.json
+        {{ {remove} }} >&2
+        cmp before /etc/bash.bashrc
+        find /etc /usr/local/bin /var/log /opt/homes -name '*shrink*' -o -path '*/shrink/*/*' -type f""",
+    )
+    tops = (".cache", ".local/state")
+    left = [f"/opt/homes/{user}/{top}/shrink" for user in ("dev1", "dev2") for top in tops]
+    assert shown.split()[:3] == ["3", "3", "dev2"] and sorted(shown.split()[3:]) == left
+    assert json.loads((box.project / "fleet.json").read_text())["machines"] == 2
+
+
+def test_the_launchd_job_runs_the_same_script():
+    job = plistlib.loads((REPO / "recipes/daily/shrink-daily.plist").read_bytes())
+    service = (REPO / "recipes/daily/shrink-daily.service").read_text()
+    assert f"ExecStart={job['ProgramArguments'][0]}\n" in service

@@ -8,10 +8,12 @@ import shrink
 from shrink import modules
 
 _GROUPS = {
-    "To start": ("reach", "install", "status", "doctor", "uninstall"),
-    "For every day": ("recall", "explain", "gain", "on", "off", "purge"),
-    "For an organisation": ("policy", "apply", "audit", "fleet", "import", "telemetry"),
-    "For shells, hooks and scripts": ("init", "run", "filter", "rewrite", "hook"),
+    "To start": ("reach", "install", "status", "doctor"),
+    "For every day": ("recall", "explain", "gain", "on", "off"),
+    "To change what is filtered": ("policy", "filter", "import"),
+    "To leave": ("uninstall", "purge"),
+    "Only for those who run many machines": ("apply", "audit", "fleet", "telemetry"),
+    "Called by shells, hooks and scripts": ("init", "run", "rewrite", "hook"),
 }
 _ELSEWHERE = {
     **{verb: f"hot_help:{verb}" for verb in ("init", "run", "rewrite", "hook")},
@@ -20,6 +22,10 @@ _ELSEWHERE = {
     "on": "switch:on",
     "off": "switch:off",
 }
+_COMPLETION = """\b
+Completion (likewise zsh_source; in fish, pipe fish_source to `source`):
+  eval "$(_SHRINK_COMPLETE=bash_source shrink)"
+"""
 VERBS = {verb: _ELSEWHERE.get(verb, f"{verb}:command") for verbs in _GROUPS.values() for verb in verbs}
 
 
@@ -59,7 +65,11 @@ class Verbs(click.Group):
         return super().resolve_command(ctx, args)
 
 
-@click.group(cls=Verbs, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=Verbs,
+    epilog=_COMPLETION,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(shrink.__version__, "-V", "--version", message="shrink %(version)s")
 def app() -> None:
     """Smaller shell output for coding agents, governed by a policy file.
@@ -67,12 +77,8 @@ def app() -> None:
     \b
     Examples:
       shrink reach                    see what it would save you
-      shrink install                  set up your shell and agents
-      eval "$(shrink init bash)"      or try it in this shell only
+      shrink run -- git status        see what an agent would read
+      shrink install                  set up the agents that you have
       shrink explain 'git status'     see what would happen, and why
       shrink recall                   read the last original
-
-    \b
-    Completion (likewise zsh_source; in fish, pipe fish_source to `source`):
-      eval "$(_SHRINK_COMPLETE=bash_source shrink)"
     """

@@ -7,14 +7,20 @@ from pathlib import Path
 import click
 
 from shrink import changelog
-from shrink.cli import policy_check, policy_diff
 from shrink.cli.hosts_common import plain_errors, show_changes
-from shrink.cli.policy_common import counted, say
+from shrink.cli.policy import check as policy_check
+from shrink.cli.policy import diff as policy_diff
+from shrink.cli.policy.common import counted, say
 from shrink.edits.base import Refusal
 from shrink.engine.cache import Watch
 from shrink.hostkit.places import SYSTEM, Place
-from shrink.policy import diff, gates, installing, lint, ownership, proposals, sources, trees
+from shrink.policy import ownership, proposals, sources
 from shrink.policy.build import Resolution
+from shrink.policy.merging.ledger import ENABLED
+from shrink.policy.problems import Problem
+from shrink.policy.reading import trees
+from shrink.policy.review import diff, lint, run_tests
+from shrink.policy.writing import installing
 from shrink.setup import install
 from shrink.setup.record import InstallRecord
 
@@ -24,7 +30,11 @@ from shrink.setup.record import InstallRecord
 @click.option(
     "--dry-run", is_flag=True, help="Check, test and show the change, but make none. Needs no root."
 )
-@click.option("--rollback", is_flag=True, help="Go back to the tree that the last change replaced.")
+@click.option(
+    "--rollback",
+    is_flag=True,
+    help="Go back to the tree that the last change replaced. Doing so again changes nothing.",
+)
 def command(folder: str | None, dry_run: bool, rollback: bool) -> None:
     """Check and test a policy tree, install it in /etc/shrink, and refresh the system's hosts.
 
@@ -44,6 +54,7 @@ def command(folder: str | None, dry_run: bool, rollback: bool) -> None:
     with plain_errors(), nullcontext() if dry_run else installing.exclusively(target):
         source = folder or str(target / installing.PREVIOUS)
         new = _previous(source) if rollback else _vetted(source)
+        same = f"{target} is already {'rolled back' if rollback else 'up to date'}."
         files = installing.files_of(new.subjects(), source)
         is_change = files != installing.present(target)
         change = diff.compare(_installed(), new)
@@ -51,28 +62,33 @@ def command(folder: str | None, dry_run: bool, rollback: bool) -> None:
         for line in policy_diff.text(change):
             say(line)
         if dry_run:
-            say(f"Would install {counted(len(files), 'file')} in {target}." if is_change else _same(target))
+            say(f"Would install {counted(len(files), 'file')} in {target}." if is_change else same)
             return
-        installing.replace(target, files)
+        installing.replace(target, files, keep_old=not rollback)
         if is_change:
             changelog.record("apply", source=source, rollback=rollback, org_digest=change.new_org_digest)
-        say(f"Installed {counted(len(files), 'file')} in {target}." if is_change else _same(target))
+        say(f"Installed {counted(len(files), 'file')} in {target}." if is_change else same)
         _refresh(hosts)
 
 
-def _same(target: Path) -> str:
-    return f"{target} is already up to date."
-
-
 def _vetted(folder: str) -> Resolution:
-    resolution = proposals.of_organisation(trees.named("org", folder, Watch()))
+    tree = trees.named("org", folder, Watch())
+    for layer in tree:
+        if fault := installing.why_not_publishable(layer, folder):
+            raise Refusal(f"{Problem(layer.source, fault)}\nNothing was changed.")
+    resolution = proposals.of_organisation(tree)
+    resolution.folders = [folder]
     findings = lint.findings(resolution)
-    # An override's last day passes by itself, and must not hold up a push, least of all a switch-off.
+    # An override's last day passes by itself, and must not hold up a push.
     for problem in (*findings, *lint.expired(resolution)):
         say(problem)
+    if any(held.on(ENABLED) and not held.value(ENABLED) for held in resolution.locks.files):
+        # Nor must the files that a locked switch-off overrules hold it up.
+        overruled = [each for each in resolution.ignored if each.key in ("enabled", "overrides.set.enabled")]
+        findings = [each for each in findings if each not in overruled]
     if findings:
         raise Refusal(f"{folder} has {counted(len(findings), 'problem')}. Nothing was changed.")
-    results = gates.run_tests(resolution)
+    results = run_tests.verdicts(resolution)
     policy_check.print_results(results, [], [])
     if any(result.failures for result in results):
         raise Refusal(f"{folder} fails its tests. Nothing was changed.")

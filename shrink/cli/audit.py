@@ -1,15 +1,16 @@
 """`shrink audit`: evidence for a security review, and a compliance check."""
 
-import os
 import re
 from functools import partial
 
 import click
 
-from shrink import changelog
 from shrink.cli.common import json_option, print_json
-from shrink.reports import accounts, audit, audit_text, requirements
-from shrink.reports.identity import identity
+from shrink.cli.reporting import as_users, user_options
+from shrink.reports.accounts import identity
+from shrink.reports.audit import requirements, text
+from shrink.reports.audit.report import gather
+from shrink.reports.figures import Table
 
 
 def _requirements(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> list[str]:
@@ -44,8 +45,9 @@ def checked_digest(_context: click.Context, _option: click.Parameter, text: str 
     callback=checked_digest,
     help="Exit 1 unless the organisation's tree has this digest.",
 )
-@click.option("--all-users", is_flag=True, help="Audit as each person's account. Needs root.")
+@user_options
 @click.option("--changes", is_flag=True, help="Add the log of changes made through shrink.")
+@click.option("--gain", is_flag=True, help="Add the savings, so that one report has all that `fleet` shows.")
 @click.option("--all", "every_file", is_flag=True, help="Give every file its own line, as --json does.")
 @json_option
 def command(
@@ -53,33 +55,38 @@ def command(
     digest: str | None,
     org_digest: str | None,
     all_users: bool,
+    users: tuple[str, ...],
     changes: bool,
+    gain: bool,
     every_file: bool,
     as_json: bool,
 ) -> None:
-    """Show the policy, telemetry, stored files and hosts.
+    """Show the policy, telemetry, stored files and agents.
 
-    Reads the policy files themselves, not the cache. Exits 1 if a check fails or the policy is broken.
+    Reads the policy files themselves, not the cache, and starts your shell to learn its variables.
+    Exits 1 if a check fails or the policy is broken.
 
     \b
     Examples:
       shrink audit --changes
       shrink audit --require telemetry-off,telemetry-locked,org-policy,no-conflicts --json
-      sudo shrink audit --all-users --require active,unmodified,min-version=0.2
+      sudo shrink audit --all-users --require active,unmodified,used-within=7d
     """
-    if all_users:
+    if all_users or users:
         given = {"--require": ",".join(require), "--digest": digest, "--org-digest": org_digest}
         options = [f"{name}={value}" for name, value in given.items() if value]
-        report = _of_all_users([*options, *(["--changes"] if changes else [])])
-        lines = audit_text.of_users(report["users"])
+        arguments = ["audit", *options, *(["--changes"] if changes else []), *(["--gain"] if gain else [])]
+        found = [_with_failure(each) for each in as_users(all_users, users, arguments, "checks")]
+        report: Table = {**identity(), "users": found, "ok": all(each["ok"] for each in found)}
+        lines = text.of_users(report["users"])
     else:
-        report = audit.gather() | ({"changes": changelog.read()} if changes else {})
+        report = gather(changes, gain)
         wanted = dict(requirements.parse(require))
         for key, value in (("digest", digest), ("org_digest", org_digest)):
             wanted |= {key.replace("_", "-"): partial(requirements.digest, key, value)} if value else {}
         report["checks"] = requirements.checks(report, wanted)
         report["ok"] = all(check["ok"] for check in report["checks"])
-        lines = audit_text.lines(report, every_file)
+        lines = text.lines(report, every_file)
     if as_json:
         print_json(report)
     else:
@@ -88,10 +95,7 @@ def command(
         raise click.exceptions.Exit(1)
 
 
-def _of_all_users(options: list[str]) -> audit.Table:
-    if os.geteuid() != 0:
-        raise click.ClickException("--all-users runs the audit as each user; run it as root")
-    users = list(accounts.reports(["audit", *options]))
-    if not users:
-        raise click.ClickException("this machine has no person's account; leave out --all-users")
-    return {**identity(), "users": users, "ok": all(each["ok"] for each in users)}
+def _with_failure(report: Table) -> Table:
+    if "error" not in report:
+        return report
+    return {**report, "checks": [{"name": "audit", "ok": False, "detail": report["error"]}], "ok": False}

@@ -17,22 +17,24 @@ from shrink.setup.conflicts import Conflict
 @click.option("--fix", is_flag=True, help="First put shrink's own entries and files right.")
 @json_option
 def command(fix: bool, as_json: bool) -> None:
-    """Check that each host works, and look for conflicts.
+    """Check that shrink works in each agent, and look for conflicts.
 
-    A probe goes down each installed route; it runs a stand-in, never a real command. Exits 1 on a finding.
+    It runs a stand-in command, never a real one, as each agent would. Exits 1 if it finds a problem.
 
     \b
     Examples:
       shrink doctor
       shrink doctor --fix
     """
-    with plain_errors():
+    with plain_errors(), doctor.outside_anothers_home() as moved:
         snapshot = working_snapshot()
         changes = doctor.heal() if fix and not snapshot.error else []
-        log_changes("doctor --fix", changes)
         report = doctor.examine(snapshot)
+    log_changes("doctor --fix", changes)
+    if moved:
+        report.notes.append("HOME is another user's, so only the machine-wide set-up was checked.")
     if as_json:
-        fixed = [str(change.path) for change in changes if change.needed]
+        fixed = [str(change.path) for change in changes if change.needed or change.mended]
         print_json({"ok": not report.findings, **asdict(report), "fixed": fixed})
     else:
         show_changes(changes, dry_run=False)
@@ -55,10 +57,12 @@ def _show(report: doctor.Report) -> None:
     for finding in report.findings:
         show_finding(finding, "problem")
     count = len(report.findings)
-    if count or report.hosts:
-        say("1 problem found." if count == 1 else f"{count or 'No'} problems found.")
+    if count:
+        say("1 problem found." if count == 1 else f"{count} problems found.")
+    elif any(each["state"] == doctor.WORKING for each in report.hosts):
+        say("No problems found.")
     else:
-        say("Nothing is installed, so nothing is being shrunk.")
+        say("Nothing is broken, but nothing is being filtered.")
 
 
 def _describe(conflict: Conflict) -> str:

@@ -7,10 +7,17 @@ from collections.abc import Iterable
 import click
 
 from shrink.cli.common import json_option, print_json, working_snapshot
-from shrink.cli.reporting import progress, since_option
-from shrink.reports import gain, gain_text
-from shrink.reports.figures import counted
-from shrink.reports.identity import identity
+from shrink.cli.reporting import (
+    as_users,
+    at_login_option,
+    fail_on_errors,
+    progress,
+    since_option,
+    user_options,
+)
+from shrink.reports import gain
+from shrink.reports.accounts import identity
+from shrink.reports.figures import Table, counted, stamp, write_csv
 
 _USUAL_LIMIT = 20
 
@@ -26,9 +33,19 @@ _USUAL_LIMIT = 20
 )
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV instead of text.")
 @click.option("--by", type=click.Choice(["rule", "day"]), help="The rows of the CSV; by default rules.")
+@user_options
+@at_login_option
 @json_option
 def command(
-    since: float, as_history: bool, limit: int | None, as_csv: bool, by: str | None, as_json: bool
+    since: float,
+    as_history: bool,
+    limit: int | None,
+    as_csv: bool,
+    by: str | None,
+    all_users: bool,
+    users: tuple[str, ...],
+    at_login: bool,
+    as_json: bool,
 ) -> None:
     """Show how much output shrink saved.
 
@@ -40,6 +57,7 @@ def command(
       shrink gain --since 7d
       shrink gain --history
       shrink gain --csv --by day
+      sudo shrink gain --all-users --json
     """
     if as_csv and as_json:
         raise click.UsageError("choose one of --csv and --json")
@@ -48,7 +66,13 @@ def command(
     if by and (as_history or not as_csv):
         raise click.UsageError("--by goes with --csv, and without --history; the report has both tables")
     form = "csv" if as_csv else "json" if as_json else "text"
-    history = gain.History(since)
+    if all_users or users:
+        if as_history or by:
+            raise click.UsageError("--history and --by go without --all-users and --user")
+        period = [f"--since={stamp(since)}"] if since else []
+        _of_users(as_users(all_users, users, ["gain", "--at-login", *period], "total"), form)
+        return
+    history = gain.History(since, _state_folders() if at_login else ())
     if as_history:
         _list(history, limit, form)
     else:
@@ -59,30 +83,46 @@ def command(
         click.echo(f"shrink: {path} cannot be read, and is left out; check its owner and mode", err=True)
 
 
+def _state_folders() -> list[str]:
+    from shrink.reports.environments import Environments  # it loads every agent's set-up
+
+    return Environments().state_folders()
+
+
+def _of_users(reports: list[Table], form: str) -> None:
+    if form == "json":
+        print_json({**identity(), "users": reports})
+    elif form == "csv":
+        write_csv(sys.stdout, ("user", *gain.SUM_FIELDS), gain.by_user(reports))
+    else:
+        click.echo("\n".join(gain.user_lines(gain.by_user(reports))))
+    fail_on_errors(reports)
+
+
 def _summarise(history: gain.History, by: str, form: str) -> None:
     with progress("Reading history", history.size) as advance:
         report = gain.summarise(history.read(advance))
     if form == "json":
         print_json({**identity(), **report, "torn_records": history.torn})
     elif form == "csv":
-        gain_text.write_csv(sys.stdout, (by, *gain.SUM_FIELDS), report[f"{by}s"])
+        write_csv(sys.stdout, (by, *gain.SUM_FIELDS), report[f"{by}s"])
     else:
-        click.echo("\n".join(gain_text.lines(report)) if report["rules"] else _why_empty(history))
+        click.echo("\n".join(gain.lines(report)) if report["rules"] else _why_empty(history))
 
 
 def _list(history: gain.History, limit: int | None, form: str) -> None:
     with progress("Reading history", history.size) as advance:
-        records: Iterable[gain.Table] = history.read(advance)
+        records: Iterable[Table] = history.read(advance)
         if limit or form != "csv":
             records = deque(records, maxlen=limit or _USUAL_LIMIT)
         if form == "csv":
-            gain_text.write_csv(sys.stdout, gain.ENTRY_FIELDS, map(gain.entry, records))
+            write_csv(sys.stdout, gain.ENTRY_FIELDS, map(gain.entry, records))
             return
     entries = [gain.entry(record) for record in records]
     if form == "json":
         print_json({"history": entries, "torn_records": history.torn})
     else:
-        click.echo("\n".join(gain_text.history_lines(entries)) if entries else _why_empty(history))
+        click.echo("\n".join(gain.history_lines(entries)) if entries else _why_empty(history))
 
 
 def _why_empty(history: gain.History) -> str:

@@ -12,8 +12,8 @@ import time
 
 from shrink import log, modules, roster
 from shrink.cli import hot
-from shrink.engine.builtin import parse_json
 from shrink.engine.decide import is_set
+from shrink.engine.fast_imports import parse_json
 from shrink.engine.snapshot import working_folder
 
 AGENTS = sorted(name for name, agent in roster.AGENTS.items() if agent.hook)
@@ -56,9 +56,22 @@ def answer(agent: str, data: bytes) -> str:
     if snapshot is None:
         return ""
     results = Results(agent, folder, hot.LiveGate(snapshot, folder))
+    results.memory_obstacle = lambda loaded: _memory_obstacle(agent, folder, loaded)
     reply = modules.load(f"agents.{agent}.hook").answer(event, results)
     if reply is None:
         return ""
     import json
 
     return json.dumps(reply) + "\n"
+
+
+def _memory_obstacle(agent: str, folder: str, loaded: list[str]) -> str:
+    """Asked only when there is a repeat to cut, so it can afford the code that `doctor` uses."""
+    log.enable_dependencies()
+    from shrink.hostkit import memory
+    from shrink.hostkit.places import PROJECT, Place
+    from shrink.hostkit.survey import Survey
+
+    return memory.obstacle(
+        modules.load(f"agents.{agent}.setup"), Survey(Place.of(PROJECT, folder).root), loaded
+    )

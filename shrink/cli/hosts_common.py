@@ -66,6 +66,8 @@ def show_changes(changes: list[Change], dry_run: bool) -> None:
     for change in changes:
         if change.refusal:
             _show_refusal(change)
+        elif change.mended:
+            say(f"{change.path} had the wrong owner or mode, and is root's alone again")
         elif change.needed and dry_run:
             say(change.diff().rstrip("\n"))
         elif change.needed:
@@ -81,12 +83,16 @@ def _show_refusal(change: Change) -> None:
         say(textwrap.indent(snippet.rstrip(), "    "))
 
 
-def show_finding(finding: Finding, label: str) -> None:
+def one_line(finding: Finding, joint: str = "; ") -> str:
     subject = "".join(f"{part}: " for part in (finding.host, finding.file) if part)
-    say(f"{label}: {subject}{finding.problem}\n  fix: {finding.fix}")
+    return f"{subject}{finding.problem}{joint}{finding.fix}"
+
+
+def show_finding(finding: Finding, label: str) -> None:
+    say(f"{label}: " + one_line(finding, "\n  fix: "))
 
 
 def log_changes(event: str, changes: list[Change], **fields: object) -> None:
-    if made := [change for change in changes if change.needed]:
+    if made := [change for change in changes if change.needed or change.mended]:
         hosts = sorted({host for change in made for host in change.hosts})
         changelog.record(event, hosts=hosts, files=[str(change.path) for change in made], **fields)

@@ -164,7 +164,7 @@ def wrapping(options: dict[str, str], argv: list[str], terminal: bool) -> tuple[
     snapshot = snapshot.for_agent(options.get("--host", ""))
     wanted = options.get("--filter")
     if wanted and snapshot.custom_filter(wanted) is None:
-        from shrink.filters.apply import builtin_names
+        from shrink.filters.registry import builtin_names
 
         if wanted not in builtin_names():
             raise Misuse(f"no filter is named {wanted!r}; the built-in ones are {', '.join(builtin_names())}")
@@ -181,20 +181,29 @@ def wrapping(options: dict[str, str], argv: list[str], terminal: bool) -> tuple[
         return None
     for note in decision.notes:
         log.tell(note)
-    return (snapshot, decision) if decision.wrapped else None
+    return (snapshot, decision) if decision.wrapped and _is_only_printed(decision, host) else None
+
+
+def _is_only_printed(decision: Decision, host: str) -> bool:
+    """Some agents run commands from a script, which gets the output first and may compute on it."""
+    if not roster.agent(host).scripted:
+        return True
+    only_print = decision.may_change = modules.load(f"agents.{host}.readers").Readers().only_print
+    log.debug("readers", only_print=(is_printed := bool(only_print())))
+    return is_printed
 
 
 def memory_for(snapshot: Snapshot, decision: Decision, host: str) -> Memory | None:
     """The memory of a run whose context its own environment names. Hooks serve the other agents."""
-    row, session = roster.agent(host), os.environ.get("SHRINK_SESSION")
-    if not (row.memory.by == roster.FUNCTIONS or (session and host not in roster.AGENTS)):
+    row, session = roster.agent(host), os.environ.get("SHRINK_SESSION", "")
+    is_named = row.memory.by == roster.FUNCTIONS or (session and host not in roster.AGENTS)
+    if not (is_named and any(snapshot.settings["memory"].values())):
         return None
-    from shrink.engine import memory
+    from shrink.memory import runs
 
-    subject = memory.subject_of(decision, snapshot)
+    subject = runs.subject_of(decision, snapshot)
+    if host not in roster.AGENTS:
+        return runs.SessionMemory(session, host, " ".join(decision.argv), subject)
     if subject is None:
         return None
-    if host in roster.AGENTS:
-        return memory.Memory(subject, lambda: modules.load(f"agents.{host}.memory").seen())
-    stored = memory.Stored(session or "", host, unit="filtered command")
-    return memory.Memory(subject, stored.seen, lambda text: stored.note(" ".join(decision.argv), text))
+    return runs.TranscriptMemory(subject, lambda: modules.load(f"agents.{host}.memory").read())

@@ -40,6 +40,7 @@ def run() -> None:
 
 @click.command("filter")
 @click.option("--exit", metavar="N", help="The status that the command ended with.")
+@click.option("--why", is_flag=True, help="Print each line beside the step that removes it.")
 @_level
 @_filter
 @_host
@@ -49,8 +50,9 @@ def filter_() -> None:
     """Filter stdin as a command's output, without running it.
 
     \b
-    Example:
+    Examples:
       shrink filter --exit 1 -- pytest < failed-run.txt
+      shrink filter --why -- deploy-tool apply < sample.txt
     """
 
 

@@ -8,11 +8,11 @@ import click
 
 from shrink import changelog
 from shrink.cli import hot
-from shrink.cli.policy_common import plain_errors, say
-from shrink.cli.policy_edit import user_file
+from shrink.cli.policy.common import plain_errors, say
+from shrink.cli.policy.edit import user_file
 from shrink.engine.snapshot import PROJECT_FILE, Where
-from shrink.policy import editing, rtk
-from shrink.policy.layer import Kind
+from shrink.policy.reading.layer import Kind
+from shrink.policy.writing import editing, rtk
 
 
 @click.group("import")
@@ -26,9 +26,7 @@ def command() -> None:
 
 
 @command.command("rtk")
-@click.option(
-    "--project", is_flag=True, help=f"Import the nearest {rtk.PROJECT_FILTERS} into {PROJECT_FILE}."
-)
+@click.option("--project", is_flag=True, help=f"Import the nearest {rtk.PROJECT_FOLDER} into {PROJECT_FILE}.")
 @click.option("--dry-run", is_flag=True, help="Print the change as a diff, and make none.")
 def from_rtk(project: bool, dry_run: bool) -> None:
     """Add RTK's exclusions and custom filters to your policy, and list what cannot be carried over.
@@ -45,8 +43,8 @@ def from_rtk(project: bool, dry_run: bool) -> None:
     kind: Kind = "project" if project else "user"
     path = _project_file(root) if project else user_file()
     with plain_errors(path):
-        found = rtk.translate(None, os.path.join(root, rtk.PROJECT_FILTERS)) if project else _of_user()
-        hint = f"`shrink import rtk --project` imports {os.path.join(root, rtk.PROJECT_FILTERS)}."
+        found = rtk.translate(os.path.join(root, rtk.PROJECT_FOLDER), True) if project else _of_user()
+        hint = f"`shrink import rtk --project` imports {os.path.join(root, rtk.PROJECT_FOLDER)}."
         if not found.read:
             raise click.ClickException(
                 f"RTK has no settings in {rtk.user_folders()[0]}. {hint if root else ''}"
@@ -73,25 +71,19 @@ def from_rtk(project: bool, dry_run: bool) -> None:
 def _project_root() -> str:
     here = Path(Where().folder or "/")
     return next(
-        (str(each) for each in (here, *here.parents) if os.path.isfile(each / rtk.PROJECT_FILTERS)), ""
+        (str(each) for each in (here, *here.parents) if rtk.files_in(str(each / rtk.PROJECT_FOLDER))), ""
     )
 
 
 def _project_file(root: str) -> str:
     if not root:
-        raise click.ClickException(
-            f"no {rtk.PROJECT_FILTERS} here or above; leave out --project for your own"
-        )
+        raise click.ClickException(f"no {rtk.PROJECT_FOLDER} here or above; leave out --project for your own")
     return Where(root).project_file or os.path.join(root, PROJECT_FILE)
 
 
 def _of_user() -> rtk.Translation:
     folders = rtk.user_folders()
-    used = (
-        each for each in folders for name in (rtk.CONFIG, rtk.FILTERS) if os.path.lexists(f"{each}/{name}")
-    )
-    folder = next(used, folders[0])
-    return rtk.translate(os.path.join(folder, rtk.CONFIG), os.path.join(folder, rtk.FILTERS))
+    return rtk.translate(next(filter(rtk.files_in, folders), folders[0]))
 
 
 def _print_change(path: str, added: editing.Addition, dry_run: bool) -> None:

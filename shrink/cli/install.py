@@ -16,10 +16,11 @@ from shrink.cli.hosts_common import (
 )
 from shrink.edits.base import Refusal
 from shrink.engine.snapshot import Snapshot
-from shrink.hostkit import host
+from shrink.hostkit import host, trial
 from shrink.hostkit.finding import Finding
 from shrink.hostkit.places import SYSTEM, Place
 from shrink.setup import conflicts, doctor, install, status, support
+from shrink.setup import system as system_scope
 from shrink.setup.changes import Change
 from shrink.setup.hosts import HOSTS, detected
 
@@ -48,19 +49,27 @@ def command(hosts: tuple[str, ...], project: bool, system: bool, dry_run: bool, 
             return
         found = names if hosts else list(filter(detected, names))
         if not found:
-            raise Refusal(f"no shell or agent was found; name one of {', '.join(names)}")
+            hint = "" if project or system else f"\n{doctor.without_agent(snapshot, [])}"
+            raise Refusal(f"no shell or agent was found; name one of {', '.join(names)}{hint}")
         refreshed = support.outdated(place)
         changes = install.install(found, place, dry_run)
         show_changes(changes, dry_run)
-        findings = _warnings(found, place, snapshot)
+        installed = status.installed()
+        findings = _warnings(found, place, snapshot, installed)
+        planned = [status.Installed(name, place.scope, str(place.root), []) for name in found]
+        no_agent = doctor.without_agent(snapshot, [*planned, *installed])
         if refreshed:
             say(f"{'Would write' if dry_run else 'Wrote'} the functions and their guards in {place.support}")
-        _sum_up(found, changes, {finding.host for finding in findings}, dry_run)
+        hindered = {finding.host for finding in findings}
+        hindered |= set(found) if no_agent or hindered & {"", conflicts.EVERY_HOST} else set()
+        _sum_up(found, changes, hindered, dry_run)
         for finding in findings:
             show_finding(finding, "warning")
         for name in found if any(change.needed for change in changes) else []:
             if caveat := host.caveat(HOSTS[name], place):
                 say(f"note: {name}: {caveat}")
+        if no_agent:
+            say(no_agent)
     if not dry_run:
         log_changes("install", changes, scope=place.scope)
     raise SystemExit(int(any(change.refusal for change in changes)))
@@ -77,13 +86,17 @@ def _sum_up(names: list[str], changes: list[Change], hindered: set[str], dry_run
     if ready and not dry_run:
         where = "" if len(ready) == len(touched) else f" in {', '.join(ready)}"
         promise = f"Restart your agents, and their output will be smaller{where}."
-        say(f"{promise} `shrink doctor` checks each route.")
+        say(f"{promise} `shrink doctor` checks that it works.")
 
 
-def _warnings(names: list[str], place: Place, snapshot: Snapshot) -> list[Finding]:
-    installed = status.installed()
+def _warnings(
+    names: list[str], place: Place, snapshot: Snapshot, installed: list[status.Installed]
+) -> list[Finding]:
     findings = [finding for name in names for finding in doctor.obstacles(name, place, installed)]
     relevant = [each for each in conflicts.find(snapshot) if each.host in (*names, conflicts.EVERY_HOST)]
+    findings += doctor.unmet(snapshot, [each for each in installed if each.host in names])
     findings += doctor.rival_findings(snapshot, relevant)
-    findings += support.closed_to_others() if place.scope == SYSTEM else []
+    findings += system_scope.closed_to_others() if place.scope == SYSTEM else []
+    if trial.wrapped_command(snapshot, ()) is None:
+        findings.append(Finding("shrink is switched off, so output stays raw", "`shrink status` says where"))
     return findings

@@ -10,10 +10,10 @@ from shrink.cli.reporting import progress, since_option
 from shrink.engine.snapshot import Snapshot
 from shrink.policy.build import Resolution, resolve
 from shrink.policy.proposals import if_installed
-from shrink.reports import reach, reach_text
-from shrink.reports.figures import table
-from shrink.reports.reach_sums import Table
-from shrink.reports.transcripts import READERS, Reading, find
+from shrink.reports.figures import Table, table
+from shrink.reports.reach import page, summary, text
+from shrink.reports.reach.report import Measurement
+from shrink.reports.reach.transcripts import READERS, find
 
 
 @click.command("reach")
@@ -25,50 +25,56 @@ from shrink.reports.transcripts import READERS, Reading, find
     type=click.Path(exists=True),
     help="Measure this policy, and compare it with the one in force.",
 )
+@click.option("--verbose", "-v", is_flag=True, help="Add every lever, each agent's, and where the bytes go.")
 @click.option(
-    "--show-commands", is_flag=True, help="Add command lines, arguments and all, and examples of losses."
+    "--show-commands", is_flag=True, help="Add that, with command lines, arguments and all, and each loss."
 )
+@click.option("--html", "as_page", is_flag=True, help="Print one self-contained web page instead of text.")
 @json_option
 def command(
-    agents: tuple[str, ...], since: float, policy: str | None, show_commands: bool, as_json: bool
+    agents: tuple[str, ...],
+    since: float,
+    policy: str | None,
+    verbose: bool,
+    show_commands: bool,
+    as_page: bool,
+    as_json: bool,
 ) -> None:
-    """Measure what shrink would have saved, and lost, in past sessions.
+    """Show where past sessions' tokens went, and what would save some.
 
-    Reads your agents' transcripts and replays the recorded output through the filters. It runs no
-    recorded command, writes nothing, and prints no arguments or content unless asked.
+    Reads your agents' transcripts, models their cost, and replays the recorded output through the filters.
+    It runs no recorded command, writes nothing, and prints no arguments or content unless asked.
 
     \b
     Examples:
       shrink reach
-      shrink reach --agent claude --since 4w
+      shrink reach --agent claude --since 4w --verbose
       shrink reach --policy proposed.toml
+      shrink reach --html > reach.html
     """
+    if as_page and (as_json or show_commands):
+        raise click.UsageError("--html goes with neither --json nor --show-commands; leave one out")
     chosen = list(dict.fromkeys(agents or READERS))
     in_force = resolve()
     measured = if_installed(policy) if policy else in_force
-    options = reach.opt_ins(measured)
-    policies = [[_usable(measured), *(snapshot for _keys, snapshot in options)]]
-    policies += [[_usable(in_force)]] if policy else []
+    _usable(measured)
+    measurement = Measurement(measured, _usable(in_force) if policy else None, since)
     transcripts = find(chosen, since)
     with progress("Reading transcripts", sum(each.size for each in transcripts)) as advance:
-        (report, *opted), *others = reach.measure(
-            transcripts, policies, Reading(since, advance), show_commands
-        )
+        measurement.read(transcripts, advance)
+    report = measurement.report(show_commands) | ({"policy": policy} if policy else {})
     report["searched"] = {agent: os.fspath(READERS[agent].folder()) for agent in chosen}
-    report["opt_ins"] = [
-        {"keys": keys, **{key: each[key] for key in ("saving", "harm", "verdict", "agents")}}
-        for (keys, _snapshot), each in zip(options, opted, strict=True)
-    ]
-    for (other,) in others:
-        report |= {
-            "policy": policy,
-            "without_policy": {key: other[key] for key in ("saving", "harm", "verdict")},
-        }
     if as_json:
         print_json(report)
+    elif as_page:
+        click.echo(page.document(report))
+    elif not report["verdict"]:
+        click.echo("\n".join(_nothing_found(report, since)))
     else:
         click.echo(
-            "\n".join(reach_text.lines(report) if report["verdict"] else _nothing_found(report, since))
+            "\n".join(
+                [*text.first_screen(report), *(text.details(report) if verbose or show_commands else ())]
+            )
         )
 
 
@@ -86,7 +92,7 @@ def _nothing_found(report: Table, since: float) -> list[str]:
     return [
         f"{what}{' from that time' if since else ''}. shrink looked in:",
         *table(list(report["searched"].items()), "<<"),
-        *([reach_text.skipped(read)] if any_file else []),
+        *([text.skipped(read), *summary.unread(read)] if any_file else []),
         "Work with an agent for a while and try again. If its files are elsewhere, set the variable that",
         f"moves them, such as {' or '.join(roster.agent(name).variables[0] for name in list(READERS)[:2])}.",
     ]

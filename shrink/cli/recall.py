@@ -66,7 +66,8 @@ def command(
 ) -> None:
     """Print a command's original output.
 
-    With no ID, the latest output that shrink changed in this directory.
+    With no ID, the latest output that was saved in this directory. Output that
+    passes as it is, and a search or diff with nothing cut, are not saved.
 
     \b
     Examples:
@@ -91,7 +92,15 @@ def command(
         for piece in _select(original, grep, context or 0, lines, file, test):
             shown += stdout.write(piece)
             masks += piece.count(secrets.MASK.encode())
-    _record(original, shown, snapshot)
+    # Its own run was recorded just after it was saved.
+    runs = [each for each in History(int(original.time)).read() if each["kind"] == "run"]
+    own = next((number for number, each in enumerate(runs) if each["rule"] == original.rule), len(runs))
+    _record(original, shown, snapshot, runs[own]["host"] if runs[own:] else "")
+    if not wanted and runs[own + 1 :]:
+        log.tell(
+            f"this is the {original.rule} output of {time.strftime('%H:%M', time.localtime(original.time))}, "
+            "the latest saved here; later output with nothing cut was not saved"
+        )
     if masks:
         log.tell(
             f"{counted(masks, 'value')} masked as {secrets.MASK} before saving; a rerun shows the real text"
@@ -100,14 +109,12 @@ def command(
         raise click.ClickException(f"no such line in {original.id}")
 
 
-def _record(original: saved.Saved, shown: int, snapshot: Snapshot) -> None:
+def _record(original: saved.Saved, shown: int, snapshot: Snapshot, host: str) -> None:
     """Its reader is taken to be the one whose run this was."""
     settings = snapshot.settings
     if snapshot.error or not settings["history"]["enabled"]:
         return
     if not any(is_set(os.getenv(name)) for name in settings["disable"]["env"]):
-        runs = (each for each in History(original.time - 60).read() if each["kind"] == "run")
-        host = next((each["host"] for each in runs if each["t"] >= original.time - 2), "")
         charged = shown if _reaches_reader() else 0
         history.append("recall", original.rule, days=settings["history"]["days"], shown=charged, host=host)
 
@@ -133,13 +140,20 @@ def _unexpired(snapshot: Snapshot) -> list[saved.Saved]:
 
 def _choose(originals: list[saved.Saved], wanted: str | None, snapshot: Snapshot) -> saved.Saved:
     here = working_folder()
-    for original in originals:
-        if original.id == wanted if wanted else original.folder == here:
-            return original
+    original = next((one for one in originals if (one.id == wanted if wanted else one.folder == here)), None)
+    if not wanted and saved.last_uncut(here) > (original.time if original else 0):
+        earlier = (
+            f". For the {original.rule} output before it: shrink recall {original.id}" if original else ""
+        )
+        raise click.ClickException(
+            f"nothing was cut from the last search or diff in this directory, so it was not saved{earlier}"
+        )
+    if original:
+        return original
     cause = (
         f"no original has the id {wanted!r}; it may have expired"
         if wanted
-        else "nothing is saved for this directory"
+        else "nothing is saved for this directory; output that is shown whole, with nothing cut, is not saved"
     )
     if not snapshot.error and not snapshot.settings["recall"]["enabled"]:
         raise click.ClickException(

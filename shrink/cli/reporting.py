@@ -1,23 +1,28 @@
-"""What the report commands share: `--since`, and progress on stderr."""
+"""What the report commands share: `--since`, `--all-users`, and progress on stderr."""
 
-import re
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from typing import TypeVar
 
 import click
 
-_SECONDS = {"h": 3600, "d": 86400, "w": 7 * 86400}
+from shrink.reports import accounts
+from shrink.reports.figures import Table, printable, span
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
 _WORTH_SHOWING = 5_000_000  # bytes
 
 
 def _moment(_context: click.Context, _option: click.Parameter, text: str | None) -> float:
     if text is None:
         return 0
-    if span := re.fullmatch(r"(\d{1,9})([hdw])", text):
-        return max(time.time() - int(span[1]) * _SECONDS[span[2]], 0)
+    if (seconds := span(text)) is not None:
+        return max(time.time() - seconds, 0)
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:
@@ -33,6 +38,41 @@ since_option = click.option(
     callback=_moment,
     help="Only from a UTC date (2026-01-31) or for a span (12h, 7d, 4w).",
 )
+
+
+def user_options(command: Command) -> Command:
+    """Adds `all_users` and `users`."""
+    every = click.option("--all-users", is_flag=True, help="Do it as each person's account. Needs root.")
+    named = click.option(
+        "--user",
+        "users",
+        metavar="NAME",
+        multiple=True,
+        help="Do it as this account, such as one that --all-users cannot list. Repeat it, or use commas.",
+    )
+    return every(named(command))
+
+
+# What root adds for each account, whose variables it does not have.
+at_login_option = click.option("--at-login", is_flag=True, hidden=True)
+
+
+def as_users(all_users: bool, users: tuple[str, ...], arguments: list[str], key: str) -> list[Table]:
+    """Each account's JSON report, which has either `key` or `error`."""
+    if os.geteuid() != 0:
+        raise click.ClickException(
+            f"{'--all-users' if all_users else '--user'} acts as other users; run it as root"
+        )
+    named = [name.strip() for text in users for name in text.split(",") if name.strip()]
+    names = list(dict.fromkeys([*(accounts.people() if all_users else ()), *named]))
+    if not names:
+        raise click.ClickException("no person's account was found; name one with --user NAME")
+    return accounts.reports(names, arguments, key)
+
+
+def fail_on_errors(reports: list[Table]) -> None:
+    if errors := [printable(f"{each['user']}: {each['error']}") for each in reports if "error" in each]:
+        raise click.ClickException("\n".join(errors))
 
 
 @contextmanager

@@ -7,15 +7,23 @@ import os
 from shrink import log
 from shrink.cli import hot
 from shrink.engine import process
-from shrink.engine.run import run
+from shrink.engine.proxy import run
 
-# Shell functions pass the last three: their line, the streams that were claimed, and a subshell to die with.
-_OPTIONS = ("--level", "--filter", "--host", "--after", "--line", "--reader", "--tied")
+_FROM_FUNCTIONS = (
+    "--line",  # what the agent typed
+    "--place",  # "last" for a call that ends that line
+    "--reader",  # the streams that the shell claimed
+    "--tied",  # a subshell to die with
+    "--shell",  # with --at, the `process.Caller`
+    "--at",
+)
+OPTIONS = ("--level", "--filter", "--host", "--after", *_FROM_FUNCTIONS)
 
 
 def main(arguments: list[str]) -> int:
     try:
-        options, argv = hot.parse(arguments, _OPTIONS)
+        options, argv = hot.parse(arguments, OPTIONS)
+        process.Caller.shell, process.Caller.place = options.get("--shell", ""), options.get("--at", "")
         _tie(options.get("--tied"))
         wrapped = hot.wrapping(options, argv, os.isatty(0) or os.isatty(1))
     except hot.Misuse as error:
@@ -24,7 +32,9 @@ def main(arguments: list[str]) -> int:
         process.end_like(-2)
     if not wrapped:
         process.become(argv)
-    process.end_like(run(*wrapped, argv, options.get("--host", ""), hot.memory_for))
+    wrapped[1].followed = options.get("--place") != "last" and process.may_be_followed()
+    code = run(*wrapped, argv, options.get("--host", ""), hot.memory_for)
+    process.end_like(process.report_crash(code, argv))
 
 
 def _tie(parent: str | None) -> None:

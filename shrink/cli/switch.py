@@ -2,7 +2,7 @@
 
 import click
 
-from shrink.cli.policy_edit import change, project_option, target
+from shrink.cli.policy.edit import change, project_option, target
 
 
 @click.command()

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import os
+import shlex
+
 import click
 
 from shrink import roster
 from shrink.cli.hosts_common import choose, host_options, log_changes, plain_errors, say, show_changes
+from shrink.hostkit import places
+from shrink.policy import sources
 from shrink.reports import stored
 from shrink.reports.figures import counted, size
 from shrink.setup import install, status
 from shrink.shells import SHELLS
+from shrink.store import folders
 
 
 @click.command()
@@ -33,13 +39,14 @@ def command(hosts: tuple[str, ...], project: bool, system: bool, dry_run: bool) 
             say(f"Nothing to remove in the {place.scope} scope.")
         if not dry_run:
             log_changes("uninstall", changes, scope=place.scope)
-            _say_what_remains(names, place.scope)
+            _say_what_remains(names, place.scope, named=bool(hosts))
     raise SystemExit(int(any(change.refusal for change in changes)))
 
 
-def _say_what_remains(names: list[str], scope: str) -> None:
+def _say_what_remains(names: list[str], scope: str, named: bool) -> None:
     editors = [name for name in names if roster.agent(name).own_shell]
-    for each in status.installed():
+    installed = status.installed()
+    for each in installed:
         if each.host in names and each.scope == status.PLUGIN:
             say(f"{each.host} still has shrink as a plugin; remove that with {each.host}'s own command.")
         elif each.host in names and each.scope != scope:
@@ -52,4 +59,17 @@ def _say_what_remains(names: list[str], scope: str) -> None:
     kept = [file for file in stored.files() if file.store.purged]
     if kept:
         amount = f"{counted(len(kept), 'file')}, {size(sum(file.size for file in kept))}"
-        say(f"History and saved output stay ({amount}); `shrink purge` deletes them. Policies stay too.")
+        say(f"History and saved output stay ({amount}); `shrink purge` deletes them.")
+    if not installed and not named:
+        _say_how_to_finish(scope)
+
+
+def _say_how_to_finish(scope: str) -> None:
+    """These hold what people wrote or may still want, so they are never deleted unasked."""
+    own = [] if places.is_anothers_home() else [folders.home_folder("CONFIG")]
+    machine = [sources.ORG_FOLDER] if scope == places.SYSTEM else []
+    stores = [folder for kind in ("STATE", "CACHE") for folder in folders.existing(kind)]
+    left = [folder for folder in (*own, *stores, *machine) if folder and os.path.exists(folder)]
+    if left:
+        say("Policies, logs and caches stay. To leave no trace, remove the program itself, and run:")
+        say(f"    rm -r {shlex.join(left)}")

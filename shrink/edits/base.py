@@ -27,7 +27,10 @@ class Edit(Protocol):
         """The text with this entry in it, up to date. None stands for an absent file."""
 
     def remove(self, text: str, original: str | None) -> str:
-        """The text without it; empty if nothing is left. `original` is the file before shrink, if known."""
+        """The text without it; empty if nothing is left.
+
+        `original` has the lists and tables that the file had before shrink. None stands for no known file.
+        """
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,14 @@ class OwnFile:
 
     def remove(self, text: str, original: str | None) -> str:
         return "" if MARK in text else text
+
+
+def decode(content: bytes) -> str:
+    return content.decode(errors="surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
 
 
 def dig(value: Any, *keys: str) -> Any:

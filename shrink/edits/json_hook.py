@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -63,6 +63,14 @@ class JsonHook:
         bare = "".join(left.split()) == "".join(self.empty.split())
         return "" if left != text and bare and before is None else left
 
+    def on_other_events(self, text: str) -> list[JsonHook]:
+        """shrink's other hooks in the same text, whichever release or policy wrote them."""
+        hooks = dig(jsonc.loads(text), "hooks") if MARK in text else None
+        if not isinstance(hooks, dict):
+            return []
+        lists = (replace(self, event=event) for event in hooks if isinstance(hooks[event], list))
+        return [each for each in lists if each != self and each._ours(text)]
+
     def _without(self, text: str, before: Any) -> str:
         """Take out each of our hooks, and what held nothing else and was not there before."""
         while ours := self._ours(text):
@@ -79,14 +87,10 @@ class JsonHook:
         return text
 
     def _containers(self, text: str) -> tuple[jsonc.Node, jsonc.Node | None, jsonc.Node | None]:
-        root = jsonc.parse(text)
+        root = jsonc.parse_object(text)
         hooks = root.child("hooks")
         event = hooks.child(self.event) if hooks else None
-        for node, kind, name in (
-            (root, dict, "it"),
-            (hooks, dict, "`hooks`"),
-            (event, list, f"`{self.event}`"),
-        ):
+        for node, kind, name in ((hooks, dict, "`hooks`"), (event, list, f"`{self.event}`")):
             if node and not isinstance(node.value, kind):
                 raise Refusal(f"{name} is not a JSON {'object' if kind is dict else 'array'}")
         return root, hooks, event

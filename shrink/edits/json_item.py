@@ -41,9 +41,7 @@ class JsonItem:
         return "" if before is None and "".join(left.split()) == "{}" else left
 
     def _containers(self, text: str) -> tuple[jsonc.Node, jsonc.Node | None]:
-        root = jsonc.parse(text)
-        if not isinstance(root.value, dict):
-            raise Refusal("it is not a JSON object")
+        root = jsonc.parse_object(text)
         listed = root.child(self.key)
         if listed and not isinstance(listed.value, list):
             raise Refusal(f"`{self.key}` is not a JSON array")

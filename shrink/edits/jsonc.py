@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -32,11 +31,6 @@ class Node:
     def child(self, key: str) -> Node | None:
         return next((each for each in reversed(self.children) if each.key == key), None)
 
-    def walk(self) -> Iterator[Node]:
-        yield self
-        for each in self.children:
-            yield from each.walk()
-
 
 def loads(text: str) -> Any:
     return parse(text).value
@@ -51,6 +45,13 @@ def parse(text: str) -> Node:
         raise Refusal(f"it is not valid JSON (line {error.lineno}: {error.msg})") from None
     except (RecursionError, ValueError):
         raise Refusal("it is JSON that is too deep or too large to read") from None
+    return root
+
+
+def parse_object(text: str) -> Node:
+    root = parse(text)
+    if not isinstance(root.value, dict):
+        raise Refusal("it is not a JSON object")
     return root
 
 

@@ -30,7 +30,7 @@ class EnvLine:
 
     def remove(self, text: str, original: str | None) -> str:
         lines = LINES.findall(text)
-        return drop(lines, self._find(lines), original)
+        return drop(lines, self._find(lines))
 
     def _find(self, lines: list[str]) -> list[int]:
         return [index for index, line in enumerate(lines) if f"{self.name}=" in line and COMMENT in line]
@@ -49,7 +49,7 @@ def put(lines: list[str], found: list[int], line: str, first: bool = False) -> s
     if found:
         old = lines[found[0]]
         lines[found[0]] = old[: len(old) - len(old.lstrip())] + line + old[len(old.rstrip("\r\n")) :]
-        return drop(lines, found[1:], None)
+        return drop(lines, found[1:])
     position = len(lines)
     if first:
         position = 1 if lines and lines[0].startswith(("#!", "\ufeff")) else 0
@@ -60,7 +60,5 @@ def put(lines: list[str], found: list[int], line: str, first: bool = False) -> s
     return "".join([*lines[:position], line + newline, *lines[position:]])
 
 
-def drop(lines: list[str], found: list[int], original: str | None) -> str:
-    text = "".join(line for index, line in enumerate(lines) if index not in found)
-    completed = found and original and not original.endswith("\n") and text.rstrip("\r\n") == original
-    return original if original and completed else text
+def drop(lines: list[str], found: list[int]) -> str:
+    return "".join(line for index, line in enumerate(lines) if index not in found)

@@ -33,7 +33,7 @@ class TomlValues:
         if wanted == loads(text):
             return text
         appended = text + self._block(text)
-        if _means(appended, wanted):
+        if means(appended, wanted):
             return appended
         document = _document(text)
         self._reach(document, tomlkit.inline_table).update(json.loads(self.values))
@@ -45,8 +45,8 @@ class TomlValues:
         wanted, before = loads(text), loads(original or "")
         if not self._take_out(wanted, before):
             return text
-        for block in (self._block(original or ""), self._block("\n"), self._block("")):
-            if _means(cut := text.replace(block, "", 1), wanted):
+        for block in (self._block(text), self._block(text).lstrip()):
+            if means(cut := text.replace(block, "", 1), wanted):
                 return cut
         document = _document(text)
         self._take_out(document, before)
@@ -93,7 +93,7 @@ def _document(text: str) -> tomlkit.TOMLDocument:
         raise Refusal(_AWKWARD) from None
 
 
-def _means(text: str, wanted: dict[str, Any]) -> bool:
+def means(text: str, wanted: dict[str, Any]) -> bool:
     try:
         return loads(text) == wanted
     except Refusal:
@@ -101,6 +101,6 @@ def _means(text: str, wanted: dict[str, Any]) -> bool:
 
 
 def _checked(text: str, wanted: dict[str, Any]) -> str:
-    if not _means(text, wanted):
+    if not means(text, wanted):
         raise Refusal(_AWKWARD)
     return text

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from shrink.engine import process
-from shrink.engine.builtin import signal
+from shrink.engine.fast_imports import signal
 
 _FORWARDED = (
     signal.SIGINT,
@@ -56,6 +56,7 @@ class Child:
         signal.set_wakeup_fd(wake_writer, warn_on_full_buffer=False)
         for number in _FORWARDED:
             signal.signal(number, self._forward)
+        signal.signal(signal.SIGURG, self._note_shell_is_ending)
         # A signal to the whole group would reach the command twice, and a second interrupt often means
         # "skip the clean-up". Outside the group we get only what is sent to us, but a leader cannot leave.
         try:
@@ -66,6 +67,9 @@ class Child:
                 os.setpgid(0, 0)
         except OSError:
             pass
+
+    def _note_shell_is_ending(self, _number: int, _frame: object) -> None:
+        self.signalled = True  # `__shrink_linger` sends this, and waits for what is held
 
     def _forward(self, number: int, _frame: object) -> None:
         self.signalled = True
@@ -83,6 +87,7 @@ class Child:
             pid, status = os.waitpid(self.pid, 0 if wait else os.WNOHANG)
             if pid:
                 self.code = os.waitstatus_to_exitcode(status)
+                process.Caller.pid, process.Caller.status = pid, status
                 if self._witness:
                     self._witness.dismiss()
         return self.code

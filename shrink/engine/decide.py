@@ -11,7 +11,7 @@ from shrink.filters.job import WHOLE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Callable, Mapping
 
     from shrink.engine.settings import Program, Rule
     from shrink.engine.snapshot import Snapshot
@@ -35,7 +35,11 @@ class Decision:
         self.argv: list[str] = []  # the command as its filter sees it
         self.assigned: dict[str, str] = {}  # variables set on the way to it, as by `env`
         self.view = WHOLE  # how much of the command's output reaches the reader
+        self.head_lines = self.tail_lines = 0  # how many lines a final `head` or `tail` asked for
+        self.followed = False  # whether a later command of the line, or a loop's next round, may print too
         self.certain = not (rule and rule["guess"])  # False when the filter is a guess
+        self.min_bytes = rule["min_bytes"] if rule else None  # its rule's own floor
+        self.may_change: Callable[[], bool] | None = None  # False while a script may compute on the output
         self.cause: Decision | None = None  # what the policy said, where the line or the route overruled it
         self.rival = ""  # a rival that is active too, under `conflicts.action = "warn"`
         self.notes: list[str] = []  # what the caller should be told, such as a flag that a lock overrode
@@ -182,6 +186,7 @@ def _plain_rule(snapshot: Snapshot, name: str) -> Rule:
         "commands": [],
         "filter": "",
         "level": snapshot.settings["level"],
+        "min_bytes": None,
         "skip_flags": [],
         "skip_args": [],
         "operands": [],
@@ -214,6 +219,8 @@ def _with_flags(
         notes.append(f"--filter is ignored: {lock}")
     elif filter_name:
         rule = rule or _plain_rule(snapshot, filter_name)
+        if rule["level"] == "off" and not _lock_on(snapshot, "level", rule):
+            rule = {**rule, "level": snapshot.settings["level"]}  # as for a script, whose rule is an opt-in
         rule = {**rule, "filter": filter_name, "raw": "", "terminal": True, "source": "--filter"}
     if level and (lock := _lock_on(snapshot, "level", rule)):
         notes.append(f"--level is ignored: {lock}")

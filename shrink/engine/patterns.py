@@ -31,6 +31,11 @@ def is_assignment(word: str) -> bool:
     return bool(equals) and name.isascii() and name.isidentifier()
 
 
+def is_setting(assignment: str) -> bool:
+    """Whether it would move shrink's own files, or load something into its interpreter."""
+    return assignment.startswith(("HOME=", "TMPDIR=", "XDG_", "LD_", "DYLD_"))
+
+
 def operands(arguments: list[str], value_flags: list[str]) -> list[str]:
     """The arguments that are neither options nor their values."""
     found: list[str] = []

@@ -7,7 +7,7 @@ import os
 import sys
 
 from shrink import log
-from shrink.engine.builtin import signal
+from shrink.engine.fast_imports import signal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +18,15 @@ _SHELLS = (b"bash", b"zsh", b"sh", b"dash")
 _SIGIGNORE = 30  # its place in /proc/PID/stat, counted from the field after the name
 _MOST_WAITS = 500
 _DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin"
+_OWN = "SHRINK_OWN_VALUE_"
+
+
+class Caller:
+    """What a shell function says of its shell, which would have started the command and reported on it."""
+
+    shell = ""
+    place = ""  # how bash would begin a message, as in "bash: line 3"
+    pid = status = 0  # the command's, once it has ended
 
 
 def become(argv: list[str], ignored: int | None = None) -> NoReturn:
@@ -32,6 +41,7 @@ def become(argv: list[str], ignored: int | None = None) -> NoReturn:
         if not ignored >> (number - 1) & 1:
             signal.signal(number, signal.SIG_DFL)
     _restore_locale()
+    _restore_own_variables()
     path = find_program(argv[0])
     if path is None:
         log.tell(f"{argv[0]}: command not found")
@@ -51,24 +61,49 @@ def ignored_by_shell() -> int:
     Python overwrites what it inherited for two of them. Other parents, such as Node and fish, ignore
     SIGPIPE for themselves and restore it for their children.
     """
+    name, fields = _parent()
+    return int(fields.split()[_SIGIGNORE]) if name in _SHELLS else 0
+
+
+def may_be_followed() -> bool:
+    """Whether a shell may be waiting to run more. For a line's last command, it usually becomes that one."""
+    return _parent()[0] in (*_SHELLS, b"fish", b"")
+
+
+def _parent() -> tuple[bytes, bytes]:
+    """The parent's name, and the later fields of its status. Both are empty without /proc."""
     try:
         with open(f"/proc/{os.getppid()}/stat", "rb", buffering=0) as file:
             name, _, fields = file.read(2048).partition(b"(")[2].rpartition(b") ")
     except OSError:
-        return 0
-    return int(fields.split()[_SIGIGNORE]) if name in _SHELLS else 0
+        return b"", b""
+    return name, fields
+
+
+def _restore_own_variables() -> None:
+    """Give the command its HOME and the like, which `__shrink_set_apart` kept from this process."""
+    for name in [name for name in os.environ if name.startswith(_OWN)]:
+        if value := os.environ.pop(name):
+            os.environ[name.removeprefix(_OWN)] = value[1:]
+        else:
+            os.environ.pop(name.removeprefix(_OWN), None)
 
 
 def _execute(path: str, argv: list[str]) -> NoReturn:
     try:
         os.execv(path, argv)
-    except OSError as error:
-        if error.errno != errno.ENOEXEC:
+    except OSError:
+        if not (os.path.isfile(path) and os.access(path, os.X_OK)):
             raise
-        with open(path, "rb") as file:
-            if b"\0" in file.readline(80):
-                raise
-    os.execv("/bin/sh", ["sh", path, *argv[1:]])  # shells run a text file with no `#!` as a script
+    # Each shell has its own way with a script that has no `#!`, and its own words for a bad interpreter.
+    parent = _parent()[0]
+    name = Caller.shell or (parent.decode() if parent in _SHELLS else "bash")
+    shell = find_program(name) or (f"/bin/{name}" if os.path.exists(f"/bin/{name}") else "/bin/sh")
+    if shell.endswith("fish"):
+        os.execv(shell, [name, "--no-config", "-c", "command $argv", "--", path, *argv[1:]])
+    title, _, line = Caller.place.rpartition(": line ")
+    text = "\n" * (int(line) - 1 if line.isdigit() else 0) + '"$@"'
+    os.execv(shell, [name, "-fc" if name == "zsh" else "-c", text, title or name, path, *argv[1:]])
 
 
 def find_program(name: str) -> str | None:
@@ -140,6 +175,24 @@ def wait_until_read() -> None:
         except OSError:
             return
         time.sleep(0.001)
+
+
+def report_crash(code: int, argv: list[str]) -> int:
+    """Say what bash would of a command that a signal ended, and return the code to end with.
+
+    bash's own report would show shrink's arguments, and would follow the command's redirections.
+    """
+    if code >= 0 or not Caller.place or -code in (signal.SIGINT, signal.SIGPIPE, signal.SIGTERM):
+        return code
+    import shlex
+
+    core = "(core dumped) " if os.WCOREDUMP(Caller.status) else ""
+    report = f"{Caller.place}: {Caller.pid:5} {signal.strsignal(-code):<24}{core}{shlex.join(argv)}\n"
+    try:
+        os.write(1 if is_discarded(2) else 2, os.fsencode(report))
+    except OSError:
+        pass
+    return shell_status(code)
 
 
 def end_like(code: int) -> NoReturn:

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     Find = Callable[[Snapshot, str, str, cache.Watch], list[Rival]]
 
 _LONGEST_SHIM = 2048
-_BEFORE_A_PROGRAM = ("exec", "command", "env", "npx", "then", "else", "{")
+_BEFORE_A_PROGRAM = ("exec", "command", "env", "npx", "then", "else")
+_ENDS = str.maketrans(dict.fromkeys("&|(){}`", ";"))  # of one command
 # These move the hosts' settings, or the rivals' programs.
 _VARIABLES = ["HOME", "PATH", "XDG_CONFIG_HOME", "ZDOTDIR"]
 _VARIABLES += [name for agent in AGENTS.values() for name in agent.variables]
@@ -94,13 +95,26 @@ def in_front_of(snapshot: Snapshot, program: str) -> list[Rival]:
 
 
 def called_by(snapshot: Snapshot, line: str) -> str:
-    """The rival whose program a simple line of shell runs, or ""."""
+    """The rival whose program a line of shell runs, also inside quotes or a substitution, or ""."""
     if line.lstrip().startswith("#"):
         return ""
-    words = (word.strip("\"'") for word in line.split())
-    first = next((word for word in words if word not in _BEFORE_A_PROGRAM and not is_assignment(word)), "")
+    for old, new in (("${", "$"), ("}/", "/"), (" -c ", ";"), (" -lc ", ";")):
+        line = line.replace(old, new)
+    programs = [
+        os.path.basename(word) for part in line.translate(_ENDS).split(";") for word in _program(part)
+    ]
     rivals = snapshot.settings["rivals"]
-    return next((name for name in rivals if os.path.basename(first) in rivals[name]["programs"]), "")
+    return next((name for each in programs for name in rivals if each in rivals[name]["programs"]), "")
+
+
+def _program(command: str) -> list[str]:
+    """Its first word, read both ways where it is quoted: as a path with spaces, and as a line of its own."""
+    words = command.split()
+    for number, word in enumerate(words):
+        bare = word.strip("\"'")
+        if os.path.basename(bare) not in _BEFORE_A_PROGRAM and not is_assignment(bare):
+            return [bare, " ".join(words[number:]).split(word[0])[1]] if word[0] in "\"'" else [bare]
+    return []
 
 
 def _in_settings(snapshot: Snapshot, host: str, find: Find, folder: str) -> list[Rival]:

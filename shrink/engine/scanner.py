@@ -39,6 +39,8 @@ class Command:
         self.condition = ""
         self.expands = any(word.expands for word in words)  # the program may get other words than `argv`
         self.substitutes = any(word.substitutes for word in words)  # a word runs a command
+        self.globs = any(word.globs for word in words[assignments:])
+        self.looped = False
 
 
 def scan(line: str) -> list[Command] | None:
@@ -156,6 +158,7 @@ class _Parser:
 
     def _control(self) -> bool:
         first = len(self.commands)
+        looped = self._tokens.source != "if"
         if self._take("if"):
             self._conditional()
         elif self._take("while", "until"):
@@ -167,6 +170,8 @@ class _Parser:
         else:
             return False
         self._make_conditional(first, "other")
+        for command in self.commands[first:]:
+            command.looped |= looped
         return True
 
     def _block(self, *closers: str) -> str:

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 WORD_ENDS = frozenset(" \t\n;&|<>()")
 _SPECIAL = WORD_ENDS | frozenset("\\'\"$`")
 _SPECIAL_IN_QUOTES = frozenset('\\"$`')
+_GLOB_SIGNS = frozenset("*?[")
 _STARTS_PARAMETER = "_@*#?$!-"
 _ESCAPES = {"n": "\n", "t": "\t", "\\": "\\", "'": "'", '"': '"'}
 
@@ -27,7 +28,7 @@ class Word:
         self._line, self._skip_commands = line, skip_commands
         self._parts: list[str] = []
         self.start = self.end = start
-        self.expands = self.substitutes = False
+        self.expands = self.substitutes = self.globs = False
         while self._read_part():
             pass
         self.text = "".join(self._parts)
@@ -35,6 +36,7 @@ class Word:
 
     def _read_part(self) -> bool:
         self._keep_until(_SPECIAL)
+        self.globs |= not _GLOB_SIGNS.isdisjoint(self._parts[-1])
         pair = self._line[self.end : self.end + 2]
         if pair in ("<(", ">("):
             self._keep_expansion(self._skip_commands(self.end + 2), runs=True)

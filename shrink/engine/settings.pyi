@@ -16,6 +16,7 @@ class Commands(TypedDict):
     others: Literal["raw", "general"]
 
 class Limits(TypedDict):
+    min_bytes: int
     budget_bytes: int
     filter_seconds: float
     fit: bool
@@ -46,6 +47,11 @@ class Recall(TypedDict):
     max_mb: int
     mask_secrets: bool
     redact: list[str]
+    allow: list[str]
+
+class AgentLimits(TypedDict):
+    output_limit: int | None
+    compact_at: int | None
 
 class Trust(TypedDict):
     paths: list[str]
@@ -70,6 +76,7 @@ class Settings(TypedDict):
     history: History
     recall: Recall
     trust: Trust
+    agents: dict[str, AgentLimits]  # only those that a file names; see `Snapshot.agent_limits`
     rivals: dict[str, Rival]
 
 class Rule(TypedDict):
@@ -81,6 +88,7 @@ class Rule(TypedDict):
     commands: list[str]  # the pattern's words after the program
     filter: str
     level: str  # its own, or else the general one
+    min_bytes: int | None  # its own, if it has one
     skip_flags: list[str]
     skip_args: list[str]
     operands: list[str]

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
     from typing import Any
 
-    from shrink.engine.settings import Program, Settings
+    from shrink.engine.settings import AgentLimits, Program, Settings
 
     Table = dict[str, Any]
     Build = Callable[["Where", cache.Watch], Table]
@@ -128,6 +128,15 @@ class Snapshot:
         """The policy for an agent's commands. It differs only where an override names that agent."""
         packed = self._data.get("agents", {}).get(name)
         return Snapshot(marshal.loads(packed)) if packed else self
+
+    def by_agent(self) -> dict[str, Snapshot]:
+        """The policy of each agent that an override names. Every other agent has this one."""
+        return {name: self.for_agent(name) for name in self._data.get("agents", ())}
+
+    def agent_limits(self, name: str) -> AgentLimits:
+        """The `[agents.NAME]` table as that agent gets it, with None for a key that is not set."""
+        tables = self.for_agent(name).settings.get("agents", {})
+        return tables.get(name) or {"output_limit": None, "compact_at": None}
 
     def usual_name(self, word: str) -> str:
         """`python` for `.venv/bin/python3`."""

@@ -1,38 +1,21 @@
-"""Filters that a policy defines as data."""
+"""The steps of a filter that a policy defines as data."""
 
 from __future__ import annotations
 
 import re
 from itertools import groupby
 
-from shrink.filters.apply import guarded, tidied, tool_module
-from shrink.filters.documents import is_json
-from shrink.filters.job import MARK
-from shrink.filters.trouble import is_trouble
+from shrink.filters import errors, marks
+from shrink.filters.blocks import Block, Summary, lines_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from shrink.filters.job import Filter, Job
+    from shrink.filters.job import Job
 
 
-def compile_filter(spec: dict[str, Any]) -> Filter:
-    """The filter for a `[filters.NAME]` table, with presentation handled as for a built-in one."""
-    steps = _Steps(spec)
-    if not spec["base"]:
-        return tidied(steps.reduce)
-    base = tool_module(spec["base"])
-    reduce_base = guarded(base)
-
-    def reduce(text: str, job: Job) -> str:
-        text = reduce_base(text, job)
-        return steps.reduce(text, job) if job.standard and not is_json(text) else text
-
-    return reduce if getattr(base, "EXACT", False) else tidied(reduce)
-
-
-class _Steps:
+class Steps:
     def __init__(self, spec: dict[str, Any]) -> None:
         self._drop, self._keep, self._fold = (
             [re.compile(pattern) for pattern in spec[step]] for step in ("drop", "keep", "fold")
@@ -40,25 +23,41 @@ class _Steps:
         self._replace = [(re.compile(each["pattern"]), each["to"]) for each in spec["replace"]]
         self._head, self._tail = spec["head"], spec["tail"]
 
-    def reduce(self, text: str, job: Job) -> str:
-        lines: list[str] = []
-        for line in text.split("\n")[:-1]:
-            if self._is_kept(line):
-                lines.append(line)
-            elif not any(pattern.search(line) for pattern in self._drop):
-                lines.append(self._replaced(line))
-        if not any(map(str.strip, lines)) and text.strip():
-            # Silence would read as a command that printed nothing.
-            given = text.split("\n")[:-1]
-            return "".join(line + "\n" for line in job.cut(given, _count(given)))
-        return "".join(line + "\n" for line in self._ends(self._folded(lines, job), job))
+    def apply(self, blocks: list[Block], job: Job) -> list[Block]:
+        given = lines_of(blocks)
+        for block in blocks:
+            block.lines = self._folded(self._edited(block.lines, job), job)
+            block.short = block.short and self._edited(block.short, job)
+            block.summary = block.summary and self._after(block.summary, job)
+        lines = lines_of(blocks)
+        if not any(map(str.strip, lines)) and any(map(str.strip, given)):
+            return [Block(job.cut(given))]  # silence would read as a command that printed nothing
+        if 0 < self._head + self._tail < len(lines):
+            return [Block(self._ends(lines, job), is_title=blocks[0].is_title)]
+        return blocks
+
+    def _after(self, summary: Summary, job: Job) -> Summary:
+        return Summary(lambda space: self.apply(summary.write(space), job), summary.readable)
 
     def _is_kept(self, line: str) -> bool:
-        # An earlier cut's marker must stay, or that cut would be silent.
-        return MARK in line or any(pattern.search(line) for pattern in self._keep)
+        # An earlier mark must stay, or its cut would be silent.
+        return "\0" in line or any(pattern.search(line) for pattern in self._keep)
+
+    def _is_noise(self, line: str) -> bool:
+        return not self._is_kept(line) and any(pattern.search(line) for pattern in self._drop)
+
+    def _edited(self, lines: list[str], job: Job) -> list[str]:
+        edited: list[str] = []
+        for is_noise, run in groupby(lines, self._is_noise):
+            if not is_noise:
+                edited += map(self._replaced, run)
+            elif job.guess:
+                lines = list(run)
+                edited += [marks.gap(len(lines))] if job.may_cut else lines
+        return edited
 
     def _replaced(self, line: str) -> str:
-        for pattern, replacement in self._replace:
+        for pattern, replacement in () if self._is_kept(line) else self._replace:
             line = pattern.sub(replacement, line)
         return line
 
@@ -66,27 +65,20 @@ class _Steps:
         result: list[str] = []
         for pattern, run in groupby(lines, self._folding_pattern):
             first, *rest = run
-            result += [first, *(job.cut(rest, _count(rest, "similar ")) if pattern and rest else rest)]
+            what = marks.counted(len(rest), "similar line")
+            result += [first, *(job.cut(rest, what) if pattern and rest else rest)]
         return result
 
     def _folding_pattern(self, line: str) -> re.Pattern[str] | None:
         found = next((pattern for pattern in self._fold if pattern.search(line)), None)
         return None if found and self._is_kept(line) else found
 
-    def _is_uncuttable(self, line: str) -> bool:
-        # Nobody chose the lines in the middle, so an error among them stays.
-        return self._is_kept(line) or is_trouble(line)
-
     def _ends(self, lines: list[str], job: Job) -> list[str]:
+        """Nobody chose the lines in the middle, so an error among them stays."""
         end = len(lines) - self._tail
-        if not (self._head or self._tail) or end <= self._head:
-            return lines
+        grave = {index for index, level in errors.severities(lines).items() if level >= errors.TROUBLE}
         result = lines[: self._head]
-        for kept, group in groupby(lines[self._head : end], self._is_uncuttable):
-            run = list(group)
-            result += run if kept else job.cut(run, _count(run))
+        for kept, group in groupby(range(self._head, end), lambda i: i in grave or self._is_kept(lines[i])):
+            run = [lines[index] for index in group]
+            result += run if kept else job.cut(run)
         return result + lines[end:]
-
-
-def _count(lines: list[str], kind: str = "") -> str:
-    return f"{len(lines)} {kind}line{'s' * (len(lines) != 1)}"

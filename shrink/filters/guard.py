@@ -1,92 +1,75 @@
-"""The guard: whatever a built-in filter does, each distinct line of trouble reaches the reader."""
+"""The guard: whatever a built-in filter does, each distinct error reaches the reader."""
 
 from __future__ import annotations
 
-from shrink.filters.escapes import strip_colour
-from shrink.filters.job import MARK, Job
-from shrink.filters.reducers.text import count_lines, join, size, split
-from shrink.filters.trouble import core_words, has_trouble, trouble_groups, words
+from shrink.filters import errors, marks
+from shrink.filters.blocks import Block, lines_of
+from shrink.filters.text import split, strip_colour
 
-RESERVE = 300  # bytes that the engine keeps back from a filter's limit, for the guard
-_HEADING = "[also in the original:]"
-_WIDEST = 240
-_LONG = 1 << 20
-_MOST_RESTORED = 200
-# Among quoted files and names, only a program's own message is trouble: `fatal: x`, `grep: x: y`, `Killed`.
+# Among quoted files and names, only a program's own message counts: `fatal: x`, `grep: x: y`, `Killed`.
 _OWN_MESSAGE = (
     r"(?:[\w-]+|/bin/\w+): (?!.*: binary file matches)|(?:Killed|Terminated|Aborted|Segmentation fault)\b"
 )
-# Headings, notes and stock advice speak of trouble and report none.
+# Headings and stock advice speak of failure and report none.
 _ADVICE = (
-    r"^\W*(?:FAILURES|ERRORS|[Ff]ailures|Summary of all failing tests)\W*$"
-    r"|^\W*Traceback(?: \(most recent call last\))?:$"
-    r"|(?:^\W*|\d: )(?i:note|hint|help): |^\s*\d+ +\| |^Pending: | - skipped$|\[Help \d\]"
-    r"|(?i:for more information|re-run|have detailed explanations|please refer to|complete log of this run)"
-    r"|^npm \S+ +(?:To see a list|npm run$|notarget In most)"
-    r"|^Starting a Gradle Daemon|resolution step is skipped"
+    r"^\W*(?i:failures|errors|traceback(?: \(most recent call last\))?)\W*$"
+    r"|(?i:for more information|re-run|please refer to)"
 )
-# A diagnostic's place and severity, which a filter may move to a heading.
-_TAG = (
-    r"^(?:npm (?:error|ERR!)|\[(?:ERROR|INFO)\]|(?:.{0,300}?\d\)?(?::| -|) +)?error(?:\[\w+\])?(?::|  | TS))"
-)
+# A line's level, or a diagnostic's place and severity, which a filter may move to a heading.
+_TAG = r"^(?:\[[A-Z]+\]|(?:.{0,300}?\d\)?(?::| -|) +)?error(?:\[\w+\])?(?::|  | TS))"
+_WORDS_BEFORE = 2
 
 
-def restore_trouble(given: str, shown: str, job: Job, quotes_files: bool = False) -> str:
-    """Add the trouble that the filter left out. One that it reworded or counted has its words in `shown`."""
-    if job.guarded or shown == given or (len(given) > _LONG and not has_trouble(given)):
-        return shown
-    kept = job.accounted.union(split(shown))
-    gone = [line for line in split(given) if line not in kept]
-    if quotes_files:
-        gone = own_messages(gone)
-    firsts = [strip_colour(gone[indexes[0]]) for indexes in trouble_groups(gone).values()]
-    lost = _unsaid(firsts, shown) if firsts else []
-    return shown + join(_within_limit(lost, shown, job)) if lost else shown
+def guarded(given: str, blocks: list[Block], restated: str = "", quotes_files: bool = False) -> list[Block]:
+    """The blocks, then any errors that they lack. `restated` matches what the tool says twice anyway."""
+    shown = lines_of(blocks)
+    kept = set(shown)
+    found = reports([line for line in split(given) if line not in kept], quotes_files)
+    lost = _unsaid(found, shown, restated) if found else []
+    return [*blocks, Block([marks.RESTORED, *lost], is_title=marks.RESTORED.__eq__)] if lost else blocks
 
 
-def _unsaid(troubles: list[str], shown: str) -> list[str]:
-    """Those whose words stand together on no line that is shown."""
+def reports(lines: list[str], quotes_files: bool) -> list[str]:
+    """The first line of each distinct error, of those that can be read out of their place."""
+    # What is indented belongs to a report: its source, its frames, its values.
+    lines = [line for line in lines if line[:1] not in " \t"]
+    lines = _own_messages(lines) if quotes_files else lines
+    found = [strip_colour(lines[index]) for index in errors.distinct(lines).values()]
+    if not found:
+        return []
     import re
 
-    advice, tag = re.compile(_ADVICE), re.compile(_TAG)
-    reports = [line for line in troubles if not advice.search(line[:_WIDEST])]
-    if not reports:
-        return []
-    places: dict[str, set[int]] = {}
-    for number, line in enumerate(set(split(strip_colour(shown)))):
-        for word in words(line):
-            places.setdefault(word, set()).add(number)
-    lost = []
-    for line in reports:
-        said = core_words(tag.sub("", line)) or core_words(line)
-        needed = sorted((places.get(word, set()) for word in said), key=len)
-        if needed and not needed[0].intersection(*needed[1:]):
-            lost.append(line)
-    return lost
+    return [line for line in found if not re.search(_ADVICE, line[:1000]) and not errors.is_note(line[:1000])]
 
 
-def own_messages(lines: list[str]) -> list[str]:
+def _own_messages(lines: list[str]) -> list[str]:
     unindented = [line for line in lines if line[:1].isalpha() or line.startswith("/bin/")]
     likely = [line for line in unindented if ": " in line[:40] or line[0] in "KTAS"]
-    if not trouble_groups(likely):
+    if not errors.severities(likely):
         return []
     import re
 
     return list(filter(re.compile(_OWN_MESSAGE).match, likely))
 
 
-def _within_limit(lost: list[str], shown: str, job: Job) -> list[str]:
-    """A filter that used all its room chose what matters, so little is added. Short lines go furthest."""
-    if not job.may_cut:
-        return [_HEADING, *lost]
-    clipped = [line if len(line) <= _WIDEST else f"{line[:_WIDEST]}{MARK}the rest]" for line in lost]
-    room = max(job.limit - size(shown), 0) + RESERVE - 2 * len(_HEADING) - 20
-    chosen = set()
-    for line in sorted(clipped, key=len)[:_MOST_RESTORED]:
-        room -= size(line) + 1
-        if job.limit and room < 0:
-            break
-        chosen.add(line)
-    restored = [line for line in clipped if line in chosen]
-    left_out = len(lost) - len(restored)
-    return [_HEADING, *restored, *([f"{MARK}{count_lines(left_out)} of other trouble]"] if left_out else [])]
+def _unsaid(lines: list[str], shown: list[str], restated: str) -> list[str]:
+    """Those whose words stand together on no line that is shown. A filter may reword or regroup an error."""
+    import re
+
+    words = re.compile("[a-z]{3,}").findall
+    lines = [line for line in lines if not (restated and re.match(restated, line[:1000]))]
+    if not lines:
+        return []
+    places: dict[str, set[int]] = {}
+    for number, line in enumerate(set(shown)):
+        for word in words(strip_colour(line).lower()):
+            places.setdefault(word, set()).add(number)
+    lost = []
+    for line in lines:
+        text = errors.wording(re.sub(_TAG, "", line[:1000]))
+        start = errors.complaint(text)  # a long prefix, such as a job's name, may have gone
+        said = words(text[:start].lower())[-_WORDS_BEFORE:] + words(text[start:].lower())
+        needed = sorted((places.get(word, set()) for word in said), key=len)
+        if needed and not needed[0].intersection(*needed[1:]):
+            lost.append(line)
+    return lost

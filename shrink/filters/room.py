@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from shrink.filters.reducers.text import size
+from shrink.filters.text import size_of
 
 
 class Room:
-    """Bytes and lines that must not be passed, and a budget that only trouble may pass. 0 is no limit."""
+    """Bytes and lines that must not be passed, and a budget that only errors may pass. 0 is no limit."""
 
     def __init__(self, size: int = 0, lines: int = 0, budget: int = 0) -> None:
         self.size, self.lines, self.budget = size, lines, budget
@@ -16,18 +16,27 @@ class Room:
         """The bytes to aim for, or 0."""
         return min(self.size or self.budget, self.budget or self.size)
 
-    def holds(self, text: str) -> bool:
-        if self.aim and size(text) > self.aim:
-            return False
-        return not self.lines or text.count("\n") < self.lines
+    def holds(self, lines: list[str]) -> bool:
+        return self.part_of(lines) >= 1
+
+    def part_of(self, lines: list[str]) -> float:
+        """How many times these lines would fit."""
+        length = len(lines) + sum(line.count("\n") for line in lines) if self.lines else 0
+        pairs = ((self.aim, size_of(lines)), (self.lines, length))
+        return min((most / used for most, used in pairs if most and used), default=1)
 
     def share(self, fraction: float) -> Room:
         return Room(*(most and max(1, int(most * fraction)) for most in (self.size, self.lines, self.budget)))
 
-    def after(self, text: str) -> Room:
-        return self.less(size(text), text.count("\n"))
+    def after(self, lines: list[str]) -> Room:
+        return self.less(size_of(lines), len(lines))
 
     def less(self, used: int, lines: int = 0, floor: float = 0.25) -> Room:
         """What is left after that many bytes and lines, and at least the share `floor` of the whole."""
         pairs = ((self.size, used), (self.lines, lines), (self.budget, used))
         return Room(*(most and max(most - gone, int(most * floor), 1) for most, gone in pairs))
+
+    def at_least(self, size: int) -> Room:
+        return Room(
+            self.size and max(self.size, size), self.lines and max(self.lines, size // 20), self.budget
+        )

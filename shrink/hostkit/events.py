@@ -12,10 +12,18 @@ Json = dict[str, Any]
 
 @dataclass(frozen=True)
 class Stamp:
-    """When something happened. A forked session repeats its parent's events under the same stamps."""
+    """When something happened. A forked session repeats its parent's events, with the same `identity`."""
 
     time: float | None = None
     id: str = ""
+    redated: bool = False  # a fork's copy gets a new time, so the id alone tells the event
+
+    @property
+    def identity(self) -> tuple[float | None, str] | None:
+        return (None if self.redated else self.time, self.id) if self.id and self.time is not None else None
+
+    def is_since(self, moment: float) -> bool:
+        return self.time is None or self.time >= moment
 
 
 @dataclass(frozen=True)
@@ -27,7 +35,7 @@ class Shell:
     status: int | None
     stderr: str = ""
     whole: bool = True  # False when the agent recorded only a part of the output
-    scripted: bool = False  # a script made the call, and chose what the model saw
+    computed: bool = False  # a script made the call, and may do more with the output than print it
 
     def __post_init__(self) -> None:
         texts = (self.line, self.stdout, self.stderr)
@@ -55,6 +63,7 @@ class Result:
     text: str = ""  # as the model received it
     arguments: object = None  # of its call, as the model typed them
     folder: str = ""  # where the call began, if that is recorded
+    in_pieces: bool = False  # its bytes have been given already, as `Piece` events
 
     @property
     def path(self) -> str:
@@ -64,12 +73,26 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Request:
-    """One request to the model, and so a new reply. Input tokens written to the cache count as fresh."""
+class Piece:
+    """One call and its answer, in bytes, as they joined the context. A polled command comes in several."""
 
-    fresh: int
+    typed: int
+    size: int
+    poll: bool = False  # the call only waited for a command that was running
+    idle: bool = False  # and next to nothing came of it
+
+
+@dataclass
+class Request:
+    """One request to the model, in tokens. The results of its reply follow it."""
+
+    fresh: int  # input that was not read from the cache
     cached: int
     stamp: Stamp
+    written: int = 0  # the part of `fresh` that was charged as a write to the cache
+    output: int = 0  # reasoning included
+    output_price: int = 5  # in fresh input tokens
+    summed: bool = False  # only the session's totals are recorded, and these are some or all of them
 
 
 @dataclass(frozen=True)
@@ -89,7 +112,7 @@ class Compaction:
     """The model no longer has the earlier results."""
 
 
-Event = Result | Request | NewSession | Context | Compaction
+Event = Result | Piece | Request | NewSession | Context | Compaction
 
 
 def result(
@@ -110,7 +133,7 @@ def stamp(time: object, identity: object = "") -> Stamp:
     if isinstance(time, str):
         moment = datetime.fromisoformat(time)
         return Stamp(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(), str(identity))
-    return Stamp(time / 1000 if isinstance(time, int | float) else None, str(identity))
+    return Stamp(int(time) / 1000 if isinstance(time, int | float) else None, str(identity))
 
 
 def text_of(content: Any) -> str:
@@ -125,13 +148,15 @@ def to_bytes(text: str) -> bytes:
 
 
 def size_of(text: str) -> int:
-    return len(to_bytes(text))
+    return len(text) if text.isascii() else len(to_bytes(text))
 
 
 def tokens(usage: Json, *names: str) -> int:
     return sum(max(int(usage.get(name) or 0), 0) for name in names)
 
 
-def request_including_cache(usage: Json, total: str, cached: str, when: Stamp) -> Request:
-    """For an agent whose input count includes the cache reads."""
-    return Request(max(tokens(usage, total) - tokens(usage, cached), 0), tokens(usage, cached), when)
+def request_including_cache(usage: Json, total: str, cached: str, when: Stamp, *output: str) -> Request:
+    """For an agent whose input count includes the cache reads. The arguments name fields of `usage`."""
+    fresh = max(tokens(usage, total) - tokens(usage, cached), 0)
+    written = min(tokens(usage, "cacheWriteTokens"), fresh)
+    return Request(fresh, tokens(usage, cached), when, written, tokens(usage, *output))

@@ -45,7 +45,7 @@ class GuardLine:
         if self.by_hand:
             raise Refusal(self.by_hand)
         others = sorted(hosts - {self.host})
-        return put(lines, found, self._line(others)) if others else drop(lines, found, original)
+        return put(lines, found, self._line(others)) if others else drop(lines, found)
 
     def _line(self, hosts: list[str]) -> str:
         shell = SHELLS.get(self.stage, bash)

@@ -38,6 +38,16 @@ def caveat(host: Host, place: Place) -> str:
     return str(getattr(host, "caveat", lambda _: "")(place))
 
 
+def condition(host: Host | None) -> str:
+    """When the agent's output stays raw whatever the policy says, if its set-up defines `CONDITION`."""
+    return str(getattr(host, "CONDITION", ""))
+
+
+def plugin_lacks(host: Host, survey: Survey) -> str:
+    """What the policy asks for and only `install` can give, if the host defines `plugin_lacks(survey)`."""
+    return str(getattr(host, "plugin_lacks", lambda _: "")(survey))
+
+
 def plugin_file(host: Host, survey: Survey) -> Path | None:
     """The main file of shrink's own plugin, if the host defines `plugin(survey)` and has it turned on."""
     found: Path | None = getattr(host, "plugin", lambda _: None)(survey)

@@ -6,11 +6,14 @@ import os
 import shlex
 import sys
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from shrink import roster
 from shrink.edits.base import Refusal
 from shrink.engine.situation import repository
+from shrink.engine.snapshot import Snapshot
+from shrink.policy import build
 from shrink.store import folders
 
 USER, PROJECT, SYSTEM = "user", "project", "system"
@@ -29,6 +32,11 @@ class Place:
         if scope == PROJECT:
             return cls(scope, project_root(Path(folder or os.getcwd())))
         return cls(scope, SYSTEM_ROOT if scope == SYSTEM else home())
+
+    @cached_property
+    def policy(self) -> Snapshot:
+        """What this scope's files are written from. It owes nothing to the present folder or variables."""
+        return build.shared(self.scope == SYSTEM)
 
     @property
     def support(self) -> Path:
@@ -61,6 +69,12 @@ def home() -> Path:
     if not os.path.isabs(folder):
         raise Refusal("HOME is not set to an absolute path; set it to your home folder")
     return Path(folder)
+
+
+def is_anothers_home() -> bool:
+    """Whether this is root with a user's HOME, as under `sudo -E`."""
+    folder = os.environ.get("HOME", "")
+    return os.path.isabs(folder) and folders.in_anothers_home(folder)
 
 
 def agent_folder(name: str) -> Path:

@@ -1,12 +1,20 @@
 """Reading transcripts a line at a time, and counting what cannot be used."""
 
 import json
+import sys
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from io import BufferedIOBase
 from pathlib import Path
 from typing import Any
 
 from shrink.hostkit.events import Event, Json
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 # A reader's step: the events in one record, or None for a kind of record that it does not know.
 Take = Callable[[Json], list[Event] | None]
@@ -14,6 +22,15 @@ Take = Callable[[Json], list[Event] | None]
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 LONGEST_LINE = 32_000_000
 LARGEST_DOCUMENT = 256_000_000
+
+
+@contextmanager
+def _decompressed(path: Path) -> Iterator[BufferedIOBase]:
+    try:
+        with zstd.open(path) as file:
+            yield file
+    except (zstd.ZstdError, EOFError) as error:
+        raise OSError(f"{path} is damaged") from error
 
 
 @dataclass
@@ -24,7 +41,7 @@ class Source:
 
     def lines(self, path: Path, take: Take) -> Iterator[Event]:
         """The events of a JSON-lines file."""
-        with path.open("rb") as file:
+        with _decompressed(path) if path.suffix == ".zst" else path.open("rb") as file:
             while line := file.readline(LONGEST_LINE):
                 self.advance(len(line))
                 if len(line) == LONGEST_LINE:

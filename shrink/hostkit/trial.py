@@ -14,10 +14,12 @@ from shrink.engine.decide import decide
 from shrink.engine.snapshot import Snapshot
 from shrink.hostkit.finding import Finding
 from shrink.shells import SHELLS, functions
+from shrink.store.masking import masked
 
 _SECONDS = 20
+_MOST_BYTES = 1 << 20
 _WORDS = "a probe from doctor"
-_COLOUR = "\x1b[1m\x1b[32m" * 20  # removed at every level, and long enough to be worth removing
+_COLOUR = "\x1b[1m\x1b[32m" * 30  # removed at every level, and long enough to be worth removing
 _CLAIMS = ("SHRINK_READER", "SHRINK_OUT_", "SHRINK_AGENT", "SHRINK_TERMINAL")
 _MARKERS = tuple(agent.marker for agent in roster.AGENTS.values() if agent.marker)
 _SETTINGS = {
@@ -41,10 +43,16 @@ def wrapped_command(snapshot: Snapshot, taken: Container[str]) -> list[str] | No
 class Trial:
     """`command` would print `output`. It runs a stand-in, never the real program."""
 
-    def __init__(self, argv: list[str], folder: Path) -> None:
+    def __init__(self, argv: list[str], folder: Path, snapshot: Snapshot) -> None:
         self.folder = folder  # scratch space
         self.command = shlex.join(argv)
-        self.output = f"{_COLOUR}{_WORDS}\x1b[0m\n"
+        program = snapshot.program(snapshot.usual_name(argv[0]))
+        floors = [rule["min_bytes"] or 0 for rule in (program["rules"] if program else [])]
+        floor = min(max([snapshot.settings["limits"]["min_bytes"], *floors]), _MOST_BYTES)
+        self.output = f"{_COLOUR * (floor // len(_COLOUR) + 1)}{_WORDS}\x1b[0m\n"
+        self._settings = dict(_SETTINGS)
+        if {"history", "history.enabled"} & snapshot.locks.keys():  # a probe must not count as real use
+            self._settings["XDG_STATE_HOME"] = str(folder / ".state")
         stand_in = folder / argv[0]
         stand_in.write_text(f"#!/bin/sh\nprintf %s {shlex.quote(self.output)}\n")
         stand_in.chmod(0o700)
@@ -59,7 +67,7 @@ class Trial:
         parent = self.folder / ".agent"
         assignments = "".join(f"{name}={shlex.quote(value)} " for name, value in (variables or {}).items())
         parent.write_bytes(os.fsencode(f'{assignments}"$@" <{shlex.quote(str(source))}\nexit\n'))
-        return _output(["/bin/sh", str(parent), *argv], {**kept, **_SETTINGS, "PATH": path})
+        return _output(["/bin/sh", str(parent), *argv], {**kept, **self._settings, "PATH": path})
 
     def shell(self, argv: list[str], variables: Mapping[str, str], first: str = "") -> Iterator[Finding]:
         """Check the command in a shell, given as far as its `-c`. `first` is run before it."""
@@ -71,7 +79,7 @@ class Trial:
     def judge(self, printed: str, route: str) -> Iterator[Finding]:
         """Nothing if `printed` holds the output shrunk, and a finding otherwise."""
         if _WORDS not in printed or _COLOUR in printed:
-            outcome = "stayed raw" if _WORDS in printed else f"gave {printed.strip()[-200:]!r}"
+            outcome = "stayed raw" if _WORDS in printed else f"gave {masked(printed).strip()[-200:]!r}"
             fix = "settle the other findings; then look for a function or alias of that name"
             yield Finding(f"the probe `{self.command}` {outcome} through {route}", fix)
 

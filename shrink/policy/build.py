@@ -1,22 +1,22 @@
 """Files in, snapshot out."""
 
+import hashlib
+import json
 import os
-import re
 from dataclasses import replace
 from functools import cached_property
 
 from shrink.engine.cache import Watch
-from shrink.engine.decide import FILE_FILTER
-from shrink.engine.patterns import OWN_PROGRAMS
 from shrink.engine.snapshot import Snapshot, Where, pack
-from shrink.policy import overrides, sources
-from shrink.policy.effective import effective
-from shrink.policy.layer import Layer, from_named_file
-from shrink.policy.merge import Merge
-from shrink.policy.model import Table
-from shrink.policy.overrides import Caller
+from shrink.policy import keys, sources
+from shrink.policy.merging import opt_ins, overrides
+from shrink.policy.merging.ledger import ONLY, Ledger, Statement
+from shrink.policy.merging.merge import Merge
+from shrink.policy.merging.overrides import Caller
+from shrink.policy.model import Policy, Table
+from shrink.policy.reading.layer import Layer, from_named_file
 
-_FUNCTION_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.+-]*")
+NAMED_TABLES = ("rules", "filters", "launchers", "programs")
 
 
 class Resolution(Merge):
@@ -29,13 +29,14 @@ class Resolution(Merge):
         super().__init__(layers, caller or Caller())
         self.layers = layers
         self.named: list[Layer] | None = None  # the file or tree that was asked about, if one was
+        self.folders: list[str] = []  # of the trees that a check is about
         self._elsewhere = elsewhere or []  # other trusted projects, which only add function names
 
     @cached_property
     def policy(self) -> Table:
         """What `engine.snapshot.pack` takes."""
         # A shell that starts while the policy is broken needs its functions once that is fixed.
-        names = _function_names([*self.layers, *overrides.of(self.layers), *self._elsewhere])
+        names = opt_ins.function_names([*self.layers, *overrides.of(self.layers), *self._elsewhere])
         if self.problems:
             more = len(self.problems) - 1
             return {"error": f"{self.problems[0]}" + (f" (and {more} more)" if more else ""), "names": names}
@@ -45,7 +46,7 @@ class Resolution(Merge):
     def _agents_with_overrides(self) -> list[str]:
         if self.caller.agents:
             return []
-        found = overrides.described(self.layers, self.caller)
+        found = self.described(overrides.of(self.layers))
         applying = [each for each in found if each["state"] == overrides.APPLIES]
         return sorted({name for each in applying for name in each["when"].get("agents", ())})
 
@@ -83,15 +84,19 @@ def build(where: Where, watch: Watch) -> Table:
 
 def resolve(folder: str | None = None) -> Resolution:
     """The policy in force in a folder, straight from the files."""
-    return in_force(Where(folder), Watch())
+    where = Where(folder)
+    resolution = in_force(where, Watch())
+    resolution.folders = [*filter(os.path.isdir, (sources.ORG_FOLDER, where.extra_file or ""))]
+    return resolution
 
 
 def shared(by_all_users: bool) -> Snapshot:
     """The policy behind function files, which owe nothing to the folder or variables of who writes them."""
     where = Where(shared=True)
-    if by_all_users:
-        where.user_file = where.state_folder = None
-    return Snapshot(pack(build(where, Watch())))
+    if not by_all_users:
+        return in_force(where, Watch()).snapshot()
+    where.user_file = None
+    return Resolution(sources.installed(where, Watch())).snapshot()  # no override for a user or a group
 
 
 def in_force(where: Where, watch: Watch, layers: list[Layer] | None = None) -> Resolution:
@@ -108,28 +113,59 @@ def resolve_as_trusted(project_file: str) -> Resolution:
     return in_force(where, watch, [*earlier, from_named_file("project", project_file, watch)])
 
 
-def _function_names(layers: list[Layer]) -> list[str]:
-    """Functions are fixed when a shell starts, so these ignore every switch that can change later."""
-    reads_files = any(layer.data.get("memory", {}).get("files") for layer in layers)
+def effective(merge: Merge) -> Table:
+    """The policy as `engine.snapshot.pack` takes it, but for `names`."""
+    ledger = merge.ledger
+    stated = keys.nest({key: ledger.value(*key) for key in ledger.entries})
+    settings = Policy.model_validate(stated).model_dump()
+    policy: Table = {table: settings.pop(table) for table in NAMED_TABLES}
+    policy["rules"] = _ranked(policy["rules"], settings["level"], ledger)
+    policy["settings"] = settings
+    policy["origins"] = {
+        keys.dotted(key): entries[-1].source
+        for key, entries in ledger.entries.items()
+        if key[0] not in NAMED_TABLES
+    }
+    policy["locks"] = merge.locks.declared
+    excluded: dict[str, str] = {}
+    for entry in ledger.entries["commands", "exclude"]:
+        for pattern in entry.value:
+            excluded.setdefault(pattern, entry.source)
+    policy["exclude"] = list(excluded.items())
+    policy["only"] = [(entry.value, entry.source) for entry in ledger.entries[ONLY] if entry.value]
+    policy["digest"] = _digest(policy)
+    return policy
 
-    def is_raw(entry: Table) -> bool:
-        return bool(entry.get("raw")) or (entry.get("filter") == FILE_FILTER and not reads_files)
 
-    wanted: set[str] = set()
-    families: list[set[str]] = []
-    for layer in layers:
-        entries = [*layer.data.get("rules", {}).values(), *layer.data.get("launchers", {}).values()]
-        commands = [each for entry in entries if not is_raw(entry) for each in entry.get("commands", ())]
-        wanted.update(os.path.basename(pattern.split()[0]) for pattern in commands)
-        families += [
-            {name, *each.get("aliases", ())} for name, each in layer.data.get("programs", {}).items()
-        ]
-    wanted.update(*(family for family in families if family & wanted))
-    names = sorted(filter(_FUNCTION_NAME.fullmatch, wanted))
-    if os.path.basename(OWN_PROGRAMS) in wanted:
-        names.append("+own")
-    if any(layer.data.get("commands", {}).get("others", "raw") != "raw" for layer in layers):
-        rules = [rule for layer in layers for rule in layer.data.get("rules", {}).values()]
-        always_raw = {each for rule in rules if is_raw(rule) for each in rule.get("commands", ())}
-        names += ["+others", *sorted(f"-{name}" for name in always_raw if _FUNCTION_NAME.fullmatch(name))]
-    return names
+def _ranked(rules: Table, level: str, ledger: Ledger) -> Table:
+    """A rule ranks with the layer that chose its commands, so a changed level does not reorder rules."""
+    latest: dict[str, Statement] = {}
+    for key, entries in ledger.entries.items():
+        if key[0] == "rules" and (key[1] not in latest or entries[-1].rank > latest[key[1]].rank):
+            latest[key[1]] = entries[-1]
+    # Only a broken policy has a rule without commands, and `policy check` still looks at its other rules.
+    rules = {name: rule for name, rule in rules.items() if ("rules", name, "commands") in ledger.entries}
+    chosen = {name: ledger.entries["rules", name, "commands"][-1].rank for name in rules}
+    dense = {rank: position for position, rank in enumerate(sorted({0, *chosen.values()}))}
+    for name, rule in rules.items():
+        own = opt_ins.own_level(ledger, name)
+        rule.update(level=own or level, source=latest[name].source, rank=dense[chosen[name]])
+    # The first of two equal rules wins. Outside the built-in files that goes by name, as the digest does.
+    return dict(sorted(rules.items(), key=lambda item: item[0] if item[1]["rank"] else ""))
+
+
+def _digest(policy: Table) -> str:
+    """The same wherever the effective policy is the same: it covers no file's path and no trust."""
+    settings = dict(keys.flatten(policy["settings"]))
+    del settings[ONLY]
+    content = {
+        **{table: policy[table] for table in NAMED_TABLES},
+        "rules": {name: {**rule, "source": ""} for name, rule in policy["rules"].items()},
+        "settings": {
+            keys.dotted(key): sorted(set(value)) if isinstance(value, list) else value
+            for key, value in settings.items()
+        },
+        "only": sorted({tuple(sorted(set(patterns))) for patterns, _ in policy["only"]}),
+        "locks": sorted(policy["locks"]),
+    }
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from shrink.policy.model import PolicyFile, Table
 
 Key = tuple[str, ...]
+Values = dict[Key, Any]
 
 
 def dotted(key: tuple[str | int, ...]) -> str:

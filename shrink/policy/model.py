@@ -55,13 +55,18 @@ class CommandsKeys(Strict):
 
 
 class LimitsKeys(Strict):
+    min_bytes: int = key(
+        "Shorter output passes as it is, and so does output that would barely shrink. 0 turns both off.",
+        ge=0,
+        le=10**9,
+    )
     budget_bytes: int = key("The size that `aggressive` cuts output down to.", ge=200, le=10**9)
     filter_seconds: float = key("How long a filter may take before its input is shown raw.", gt=0, le=60)
     fit: bool = key("Whether a result past the agent's own limit is cut to fit, before the agent cuts it.")
 
 
 class MemoryKeys(Strict):
-    output: bool = key("Whether command output that the agent has just been shown becomes a marker.")
+    output: bool = key("Whether a short note replaces command output that the agent has just been shown.")
     files: bool = key("Whether the same holds for a file's lines.")
 
 
@@ -79,7 +84,7 @@ class TelemetryKeys(Strict):
 
 class ConflictsKeys(Strict):
     action: Annotated[Literal["defer", "warn", "ignore"], AnyCase] = key(
-        "Where a rival is active: stand aside, carry on and say so, or carry on."
+        "Where another output filter is active: stand aside, carry on and say so, or carry on."
     )
     allow: Many[Words] = key("Other hooks and wrappers that are known to be harmless.")
 
@@ -95,12 +100,29 @@ class RecallKeys(Strict):
     max_mb: int = key("The most space that originals may take, in megabytes.", ge=1, le=10**6)
     mask_secrets: bool = key("Whether tokens, passwords and private keys are masked before saving.")
     redact: Many[Expression] = key("More regular expressions to mask. Every layer's patterns count.")
+    allow: Many[Expression] = key(
+        "Regular expressions for text that only looks secret, and is left alone. Not for a project's file."
+    )
+
+
+class AgentKeys(Strict):
+    output_limit: int = key(
+        "How many bytes of a result the agent passes on whole. This only tells shrink. "
+        "Unset, it is read from the agent's own settings, or else is the agent's default.",
+        ge=500,
+        le=10**9,
+    )
+    compact_at: int = key(
+        "The number of tokens at which the agent compacts its context. It is written to the agent's own "
+        "settings. Unset, the agent decides. Not for a project's file.",
+    )
 
 
 class RuleKeys(Strict):
     commands: Many[Command] = key("The commands it covers: each a program and its subcommand words.", [])
     filter: Annotated[str, AnyCase] = key("A built-in filter, or the name of a `[filters.NAME]` table.", "")
     level: Level = key("This rule's own level, in place of the general one.")
+    min_bytes: int = key("This rule's own floor, in place of `limits.min_bytes`.", ge=0, le=10**9)
     skip_flags: Many[Flag] = key("Options that leave the command raw, such as `-z` or `-o json`.", [])
     skip_args: Many[Words] = key("Globs; an argument that matches one leaves the command raw.", [])
     operands: Many[Words] = key("Globs; the rule applies only if every operand matches one.", [])
@@ -181,19 +203,31 @@ class OverrideKeys(Strict):
 
 
 class Example(Strict):
-    command: Typed = Field(description="One command, as it would be typed.")
-    expect: Words = Field(description="The name of the rule that should wrap it, or `raw`.")
-    level: Level = key("The level that it should get.")
-    when: When = key("The caller to test as, for an override. Without it the caller matches no condition.")
-    input: str = key("Output to pass through the command's filter.")
+    model_config = ConfigDict(json_schema_extra={"minProperties": 2})
+
+    command: Typed = key("One command, as it would be typed. A test of masking alone needs none.")
+    expect: Words = key("The name of the rule that should apply to `command`, or `raw`.")
+    level: Level = key("The level that the command should get.")
+    when: When = key(
+        "The caller to test as, for an override. Without it the test runs as nobody in particular, "
+        "and again under each override."
+    )
+    input: str = key("A sample of output. It is filtered however short it is.")
     status: int = key("The exit status that goes with `input`.", 0, ge=0, le=255)
     keeps: Many[str] = key("Text that must be in the filtered `input`.", [])
     drops: Many[str] = key("Text in `input` that must be gone after filtering.", [])
+    masks: Many[str] = key("Text in `input` that must be gone from the copy that is saved to disk.", [])
+    unmasked: Many[str] = key("Text in `input` that must still be in that copy.", [])
 
     @model_validator(mode="after")
-    def _has_input(self) -> Self:
-        if (self.keeps or self.drops) and "input" not in self.model_fields_set:
-            raise ValueError("`keeps` and `drops` have nothing to look at; add `input`")
+    def _is_complete(self) -> Self:
+        given = self.model_fields_set
+        if not (self.masks or self.unmasked) or given & {"command", "expect", "level", "keeps", "drops"}:
+            for name in ("command", "expect"):
+                if name not in given:
+                    raise ValueError(f"`{name}` is missing; add it")
+        if (self.keeps or self.drops or self.masks or self.unmasked) and "input" not in given:
+            raise ValueError("the lists of text have nothing to look at; add `input`")
         return self
 
 
@@ -212,6 +246,7 @@ class Policy(Strict):
     history: HistoryKeys = key("The local record behind `shrink gain`.")
     recall: RecallKeys = key("Saved originals, readable only by their owner.")
     trust: TrustKeys = key("Projects that need no approval. Organisation files only.")
+    agents: dict[Annotated[Name, AnyCase], AgentKeys] = key("An agent's own limits.", {})
     rules: dict[Name, RuleKeys] = key("Which filter a command gets.", {})
     filters: dict[Annotated[Name, AnyCase], FilterKeys] = key(
         "Custom filters. One with a built-in filter's name replaces it.", {}

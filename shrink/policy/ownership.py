@@ -24,7 +24,7 @@ def check(path: str, opened: os.stat_result, watch: Watch) -> None:
     """Raise unless the opened file, and every folder and link on the way to it, is root's alone."""
     allowed = administrators()
     _check_one(path, "it", opened, allowed)
-    for step in _steps(path):
+    for step in steps(path):
         watch.owner(step)
         found = os.lstat(step)
         # In a sticky folder, such as the Nix store, nobody can replace what root owns.
@@ -41,7 +41,7 @@ def _check_one(
         raise PolicyError(path, f"unsafe ownership: {name} is writable by others; `chmod go-w` it")
 
 
-def _steps(path: str) -> Iterator[str]:
+def steps(path: str) -> Iterator[str]:
     """Every folder, link and file that the system passes through to open `path`."""
     here, pending, links = "/", path.split("/"), 0
     while pending and links <= _MOST_LINKS:

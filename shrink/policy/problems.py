@@ -8,6 +8,10 @@ from functools import lru_cache
 
 Location = tuple[str | int, ...]
 
+# Invisible, yet part of how some scripts, joined emoji and regional flags are written.
+JOINERS = re.compile(
+    "(?<=[^\0-\x7f])[\u200c\u200d](?=[^\0-\x7f])|(?<=\U0001f3f4)[\U000e0061-\U000e007a]{5}\U000e007f"
+)
 _LONGEST_MESSAGE = 400
 _TOKEN = re.compile(
     r'''"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|\#[^\n]*|[\[\]{}=,\n]''', re.DOTALL
@@ -40,7 +44,11 @@ class PolicyError(Exception):
 
 def printable(text: str) -> str:
     """Text from a stranger's file, made safe to show on one line."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+    joining = {position for found in JOINERS.finditer(text) for position in range(*found.span())}
+    return "".join(
+        each if each.isprintable() or position in joining else ascii(each)[1:-1]
+        for position, each in enumerate(text)
+    )
 
 
 def suggestion(word: str, choices: Iterable[str], otherwise: str) -> str:

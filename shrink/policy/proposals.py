@@ -4,9 +4,10 @@ import os
 
 from shrink.engine.cache import Watch
 from shrink.engine.snapshot import PROJECT_FILE, Where
-from shrink.policy import sources, trees
+from shrink.policy import sources
 from shrink.policy.build import Resolution, in_force
-from shrink.policy.layer import Kind, Layer, from_named_file
+from shrink.policy.reading import trees
+from shrink.policy.reading.layer import Kind, Layer, from_named_file
 
 _ORDER: tuple[Kind, ...] = ("built-in", "org", "user", "project", "extra", "environment")
 
@@ -21,6 +22,13 @@ def alone(path: str, kind: Kind | None = None) -> Resolution:
         layers += named if is_org else [*sources.organisation(Watch()), *named]
     resolution = Resolution(layers)
     resolution.named = named
+    folder = trees.around(os.path.join(path, trees.MAIN_FILE) if os.path.isdir(path) else path)
+    if (
+        folder
+        and all(layer.kind == "org" for layer in named)
+        and (os.path.isdir(path) or _is_shipped(folder))
+    ):
+        resolution.folders = [folder]
     return resolution
 
 
@@ -36,7 +44,7 @@ def if_installed(path: str, folder: str | None = None) -> Resolution:
     where, watch, named = Where(folder), Watch(), layers_at(path)
     if all(layer.kind == "org" for layer in named):
         if not os.path.isdir(path) and not _has_drop_ins(trees.around(path)):
-            named += [layer for layer in sources.organisation(watch) if _is_drop_in(layer.source)]
+            named += [layer for layer in sources.organisation(watch) if layer.is_drop_in]
         return in_force(where, watch, sources.installed(where, watch, org=named))
     others = [layer for layer in sources.installed(where, watch) if layer.kind != named[0].kind]
     return in_force(where, watch, sorted([*others, *named], key=lambda layer: _ORDER.index(layer.kind)))
@@ -71,26 +79,30 @@ def likely_kind(layer: Layer) -> Kind:
     if name == PROJECT_FILE:
         return "project"
     uses_powers = layer.data.keys() & {"locked", "overrides", "trust"}
-    in_tree = _is_drop_in(layer.source) or _has_drop_ins(trees.around(layer.source))
+    in_tree = layer.is_drop_in or _has_drop_ins(trees.around(layer.source))
     return "org" if folder == sources.ORG_FOLDER or in_tree or uses_powers else "user"
 
 
-def beneath(layer: Layer) -> list[Layer]:
-    """The organisation's files under a layer: this machine's, or for a drop-in, those before it."""
+def in_place(layer: Layer) -> list[Layer]:
+    """A file that is being edited, among the files that bind it: this machine's, or a drop-in's own tree."""
     if layer.kind != "org":
-        return sources.organisation(Watch())
-    if not _is_drop_in(layer.source):
-        return []
-    tree, name = trees.read("org", trees.around(layer.source) or "", Watch()), os.path.basename(layer.source)
-    return [each for each in tree if not _is_drop_in(each.source) or os.path.basename(each.source) < name]
-
-
-def _is_drop_in(path: str) -> bool:
-    return os.path.basename(os.path.dirname(os.path.abspath(path))) == trees.DROP_INS
+        around = [*sources.organisation(Watch()), layer]
+    elif layer.is_drop_in:
+        tree = trees.read("org", trees.around(layer.source) or "", Watch())
+        around = [*(each for each in tree if not _is_same(each.source, layer.source)), layer]
+        around.sort(key=lambda each: (each.is_drop_in, os.path.basename(each.source)))
+    else:
+        around = [layer]
+    return [*sources.built_in(Watch()), *around]
 
 
 def _has_drop_ins(folder: str | None) -> bool:
     return folder is not None and os.path.isdir(os.path.join(folder, trees.DROP_INS))
+
+
+def _is_shipped(folder: str) -> bool:
+    """A lone policy.toml may lie among other files that are none of shrink's business."""
+    return _has_drop_ins(folder) or os.path.basename(os.path.abspath(folder)) == "shrink"
 
 
 def _is_same(first: str, second: str) -> bool:

@@ -12,8 +12,8 @@ from shrink.engine.cache import Watch
 from shrink.engine.snapshot import POLICY_VARIABLES
 from shrink.policy import keys
 from shrink.policy.keys import Key
-from shrink.policy.layer import from_named_file
 from shrink.policy.model import PolicyFile, Table
+from shrink.policy.reading.layer import from_named_file
 from shrink.store import folders
 
 _TYPE_NAMES = {

@@ -4,13 +4,16 @@ import os
 
 from shrink.engine import snapshot
 from shrink.engine.cache import Watch
+from shrink.engine.decide import is_set
 from shrink.engine.situation import is_within
 from shrink.engine.snapshot import Where
-from shrink.policy import trees, trust, variables
-from shrink.policy.layer import Layer, from_bytes, from_file, from_named_file
-from shrink.policy.merge import TRUSTED_PATHS, Merge
-from shrink.policy.overrides import real_folder
-from shrink.policy.repository import are_twins
+from shrink.policy.merging.ledger import TRUSTED_PATHS
+from shrink.policy.merging.merge import DO_NOT_TRACK, Merge
+from shrink.policy.merging.overrides import real_folder
+from shrink.policy.model import Policy, Table
+from shrink.policy.reading import trees, trust
+from shrink.policy.reading.layer import Layer, from_bytes, from_file, from_named_file
+from shrink.policy.reading.repository import are_twins
 from shrink.store import folders
 
 ORG_FOLDER = snapshot.ORG_FOLDER
@@ -20,7 +23,7 @@ def installed(where: Where, watch: Watch, org: list[Layer] | None = None) -> lis
     """Every layer that applies to a caller. `org` stands in for the files in /etc/shrink."""
     earlier, extra = before_project(where, watch, org), _extra(where.extra_file, watch)
     project = _project(where, [*earlier, *extra], watch)
-    return [*earlier, *([project] if project else []), *extra, *variables.layers(where.variables)]
+    return [*earlier, *([project] if project else []), *extra, *layers(where.variables)]
 
 
 def before_project(where: Where, watch: Watch, org: list[Layer] | None = None) -> list[Layer]:
@@ -84,3 +87,28 @@ def trusted_projects(where: Where, watch: Watch) -> list[Layer]:
     record = trust.trusted(where.state_folder, watch)
     found = (from_file("project", path, watch, approved=sha256 or "") for path, sha256 in record.items())
     return [layer for layer in found if layer and layer.trusted]
+
+
+def layers(variables: dict[str, str]) -> list[Layer]:
+    """Upper case wins over another spelling, and DO_NOT_TRACK over all."""
+    found = []
+    for name in sorted(variables, key=lambda name: (name.upper() == DO_NOT_TRACK, name.isupper(), name)):
+        layer, text = Layer("environment", name), variables[name].strip()
+        if name.upper() == DO_NOT_TRACK:
+            layer.take({"telemetry": {"enabled": False}} if is_set(text) else {})
+        elif text:
+            layer.take(_read(name, text))
+        if layer.data or layer.problems:
+            found.append(layer)
+    return found
+
+
+def _read(name: str, text: str) -> Table:
+    from pydantic_settings import BaseSettings, EnvSettingsSource  # slow, and most callers set no variable
+
+    class Settings(BaseSettings, Policy):  # type: ignore[misc]
+        pass
+
+    source = EnvSettingsSource(Settings, env_prefix="SHRINK_", env_nested_delimiter="__")
+    source.env_vars = {name.lower(): text}
+    return source()

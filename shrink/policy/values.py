@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator
 
 import shrink
 from shrink.engine import patterns
+from shrink.policy.problems import JOINERS
 
 _Item = TypeVar("_Item")
 _SHELL_OPERATORS = {"|", "||", "&", "&&", ";", ">", ">>", "<", "2>&1"}
@@ -31,7 +32,7 @@ def _spaced(text: str) -> str:
 def _visible(text: str) -> str:
     if not text:
         raise ValueError("is empty; fill it in or remove it")
-    if not text.replace("\n", "").replace("\t", "").isprintable():
+    if not JOINERS.sub("", text).replace("\n", "").replace("\t", "").isprintable():
         raise ValueError(f"{text!a} holds an invisible character; type it again")
     if text[0] in CURLY_QUOTES:
         raise ValueError(f"{text!r} is in curly quotes; remove them")

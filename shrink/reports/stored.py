@@ -10,8 +10,9 @@ from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
 from shrink import changelog
+from shrink.memory import store as memory
 from shrink.reports import telemetry
-from shrink.store import folders, history, memory, saved, totals
+from shrink.store import folders, history, saved, totals
 
 if TYPE_CHECKING:
     from shrink.engine.settings import Settings
@@ -28,9 +29,17 @@ class Store:
 
 
 _DAY = "history/[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9].jsonl*"
+GRACE = 25 * 3600  # from one daily purge to the next, on the day that the clocks go back
 _EXPORTED = ("what `shrink telemetry show` prints",)
 STORES = (
-    Store("history", "STATE", (_DAY,), history.FIELDS, "{history[days]} days (history.days)", purged=True),
+    Store(
+        "history",
+        "STATE",
+        (_DAY,),
+        (*history.FIELDS, *history.OPTIONAL_FIELDS),
+        "{history[days]} days (history.days)",
+        purged=True,
+    ),
     Store(
         "totals",
         "STATE",
@@ -50,8 +59,8 @@ STORES = (
     Store(
         "saved output's tally",
         "STATE",
-        ("saved/.tally*", "saved/.swept*"),
-        ("space used", "time of last sweep"),
+        ("saved/.tally*", "saved/.swept*", "saved/.uncut-*"),
+        ("space used", "time of last sweep", "when a search or diff last needed no saving"),
         "until purged",
         purged=True,
     ),
@@ -60,7 +69,7 @@ STORES = (
         "STATE",
         ("memory/*",),
         ("keyed hashes of the lines and command words of a context's last 20 calls", "their times"),
-        "30 minutes after the last call, once another context starts",
+        "30 minutes after the last call; then until another context starts, or a purge",
         purged=True,
     ),
     Store(
@@ -133,14 +142,16 @@ def files() -> list[File]:
     return [file for top in kinds for file in _files_in(top, kinds[top])]
 
 
-def expired(settings: "Settings") -> list[File]:
-    """What is still on disk after the policy's time for it."""
+def expired(found: list[File], settings: "Settings", grace: float = 0) -> list[File]:
+    """The files that are still on disk `grace` seconds after the policy's time for them."""
     seconds = {
         "history": (settings["history"]["days"] + 1) * 86400,  # a file holds a whole day
         "saved output": settings["recall"]["days"] * 86400,
         "memory": memory.MOST_SECONDS,
     }
-    return [file for file in files() if time.time() - file.time > seconds.get(file.store.name, math.inf)]
+    return [
+        file for file in found if time.time() - file.time - grace > seconds.get(file.store.name, math.inf)
+    ]
 
 
 def _is_ours(folder: str) -> bool:

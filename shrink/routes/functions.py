@@ -15,10 +15,14 @@ if TYPE_CHECKING:
 _LOOKUPS = ("type", "which", "hash", "whence", "where", "command -v", "command -V", "command -pv")
 _PRINT_FILES = ("cat", "head", "tail")
 _LIST_PROCESSES = ("ps", "pgrep", "pstree", "top")
+_QUICK = ("grep", "egrep", "fgrep", "rg", "head", "tail", "cat", "ls", "find", "git")
+_LONGEST_LINE = 4000
 
 
 def limit(plan: Plan) -> None:
     whole_line = next(filter(None, map(_spoils_the_line, plan.commands)), "")
+    if sum(each.end - each.start for each in plan.commands) > _LONGEST_LINE:
+        whole_line = f"the shell reads no more than {_LONGEST_LINE:,} bytes of a line, apart from heredocs"
     for step in plan.steps:
         if step.reduced and (reason := whole_line or _out_of_reach(step.command, plan)):
             step.leave_raw(reason)
@@ -38,6 +42,9 @@ def _spoils_the_line(command: Command) -> str:
 def _out_of_reach(command: Command, plan: Plan) -> str:
     producer = command.pipeline[0]
     reason = SHELLS[plan.shell].out_of_reach(command, plan.commands)
+    is_quick = command.looped and plan.shell != "fish" and producer.program in _QUICK
+    if is_quick and (producer is not command or _is_brief(command)):
+        return "a loop would start shrink again and again for a line or two"
     if reason or producer is command:
         return reason or _lacks_function(command.program, plan)
     if any(each.program in _LIST_PROCESSES and each.obstacle == outcomes.PIPED for each in plan.commands):
@@ -53,9 +60,19 @@ def _out_of_reach(command: Command, plan: Plan) -> str:
     return _lacks_function(producer.program, plan)
 
 
+def _is_brief(command: Command) -> bool:
+    given = command.argv[command.assignments + 1 :]
+    if command.program in ("head", "tail"):
+        return any(word.removeprefix("-n").removeprefix("-") in list("123456789") for word in given)
+    letters = set("".join(word for word in given if word[:1] == "-" and word[:2] != "--"))
+    if not command.program.endswith("grep") or "--recursive" in given or letters & set("rR"):
+        return False
+    return "--count" in given or bool(letters & set("clLm"))
+
+
 def _lacks_function(program: str, plan: Plan) -> str:
     names, name = plan.gate.snapshot.names, program.rpartition("/")[2]
     is_own = "/" in program[1:] and "+own" in names and not program.startswith("/")
     is_other = "+others" in names and f"-{name}" not in names
-    has_one = name in functions.names(plan.gate.snapshot) or is_own or is_other
+    has_one = (name in names and functions.can_be_function(name)) or is_own or is_other
     return "" if has_one and functions.is_plain(program, "/") else f"{program} has no shell function"

@@ -43,7 +43,22 @@ def _head(arguments: list[str]) -> str:
 
 
 def _tail(arguments: list[str]) -> str:
-    return TAIL if _head([word for word in arguments if not word.startswith("+")] + ["-1"]) else ""
+    return (
+        TAIL
+        if _head(["-1" if word[:1] == "+" and word[1:].isdigit() else word for word in arguments])
+        else ""
+    )
+
+
+def _lines_asked(stage: list[str]) -> int:
+    """The count of a `head`, a `tail` or a `sed -n 1,Np`. It is 0 for forms such as `tail -n +5`."""
+    if stage[0] == "sed":
+        count = stage[-1].strip("; ").removeprefix("1,").removesuffix("p")
+    elif stage[-2:-1] == ["-n"]:
+        count = stage[-1]
+    else:
+        count = stage[-1].removeprefix("-").removeprefix("n") if stage[1:] else "10"
+    return int(count) if count.isascii() and count.isdigit() and len(count) < 10 else 0
 
 
 def _sed(arguments: list[str]) -> str:
@@ -117,7 +132,10 @@ def decide_stages(snapshot: Snapshot, stages: list[list[str]], **options: Any) -
         exact.argv, exact.cause = decision.argv, decision
         return exact
     decision.view = next(view for view in (SELECTION, TAIL, HEAD) if view in views)
-    decision.certain = False
+    if _view(snapshot, later[-1]) == HEAD:
+        decision.head_lines = _lines_asked(owns[-1].argv)
+    elif owns[-1].argv[0] == "tail":
+        decision.tail_lines = _lines_asked(owns[-1].argv)
     return decision
 
 

@@ -34,6 +34,7 @@ def plan(
     for command in found.commands:
         step = Step(command, folder, assigned)
         step.decision = _decide(step, found)
+        step.decision.followed = command is not found.commands[-1] or command.condition == "other"
         found.steps.append(step)
         assigned = assigned + shell_state.lasting_assignments(command)
         if command.program in ("cd", "pushd", "popd"):

@@ -15,9 +15,9 @@ if TYPE_CHECKING:
     from typing import Any
 
     from shrink.engine.decide import Decision
+    from shrink.engine.settings import Settings
     from shrink.routes import sections
     from shrink.routes.gate import Gate
-    from shrink.routes.remembered import Remembered
 
     Table = dict[str, Any]
 
@@ -55,38 +55,27 @@ class Results(NativeResults):
 
     def __init__(self, host: str, folder: str, gate: Gate) -> None:
         super().__init__(folder, self._tool)
-        self.host, self._gate = host, gate
+        self.host, self.gate = host, gate
         self.is_first_hook: Callable[[], bool] = lambda: True  # only that one writes history
+        # Given the plugins that the agent says it has loaded: why memory must stay off, or "". It is slow.
+        self.memory_obstacle: Callable[[list[str]], str] = lambda _: ""
+
+    @property
+    def settings(self) -> Settings:
+        return self.gate.snapshot_in(self.folder).for_agent(self.host).settings
+
+    @property
+    def has_memory(self) -> bool:
+        return self.settings["enabled"] and any(self.settings["memory"].values())
 
     def shell(self, line: str, output: str, status: int | None, whole: bool = True) -> str:
         """The output of a shell line. It is not `whole` when the host has dropped its beginning."""
         from shrink.routes import sections
         from shrink.routes.plan import plan
 
-        planned = plan(line, self.host, self._gate, self.folder, route=roster.AFTER_TOOL)
+        planned = plan(line, self.host, self.gate, self.folder, route=roster.AFTER_TOOL)
         parts = sections.split(planned, output, status)
         return "".join(self._section(part, whole or part is not parts[0]) for part in parts)
-
-    def remembered(self, session: object, context: object = "", reply: int | None = None) -> Remembered:
-        """The memory of one context. `reply` is the number of calls before the present reply."""
-        from shrink.engine.memory import Stored
-        from shrink.routes.remembered import Remembered
-
-        found = Remembered(self.host, self.folder, self._gate, Stored(str(session), str(context), reply))
-        found.is_first_hook = self.is_first_hook
-        return found
-
-    def with_memory(self, place: Table | None, kind: str, request: str, text: str, status: int | None) -> str:
-        """For an extension, which names the context and numbers its calls: shorten a result, and note it."""
-        if not place:
-            return text
-        memory = self.remembered(place["context"], reply=place["reply"])
-        if kind == "shell" and status is not None:
-            text = memory.shell(request, text, status)
-        elif kind == "read":
-            text = memory.read(request, text)
-        memory.note(kind, request, text, "", place["number"])
-        return text
 
     def _section(self, part: sections.Section, whole: bool) -> str:
         if part.step is None:
@@ -94,16 +83,16 @@ class Results(NativeResults):
         return self._reduce(part.step.decision, part.text, part.status, part.step.folder, whole)
 
     def _tool(self, argv: list[str], text: str) -> str:
-        return self._reduce(self._gate.decide([argv], self.host, self.folder), text, 0, self.folder)
+        return self._reduce(self.gate.decide([argv], self.host, self.folder), text, 0, self.folder)
 
     def _reduce(
         self, decision: Decision, text: str, status: int | None, folder: str, whole: bool = True
     ) -> str:
         if not decision.wrapped:
             return text
-        from shrink.engine.reduce import reduce_finished
+        from shrink.engine.pipeline import reduce_finished
 
-        snapshot = self._gate.snapshot_in(folder).for_agent(self.host)
+        snapshot = self.gate.snapshot_in(folder).for_agent(self.host)
         history = snapshot.settings["history"]
         if history["enabled"] and not self.is_first_hook():
             history["enabled"] = False

@@ -5,29 +5,29 @@ from __future__ import annotations
 import os
 
 from shrink.engine import outcomes, shell_state
+from shrink.engine.patterns import is_setting
 from shrink.shells.bash import quote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shrink.engine.scanner import Command
-    from shrink.routes.steps import Plan
+    from shrink.routes.steps import Plan, Step
 
 _LONGEST_ARGUMENT = 128 * 1024  # Linux refuses to start `bash -c LINE` with a longer one
-_LOADER_VARIABLES = ("LD_", "DYLD_")  # these would load into shrink's interpreter too
 
 
 def limit(plan: Plan) -> None:
     whole_line = shell_state.why_unpredictable(plan.commands)
     for step in plan.steps:
-        if step.reduced and (reason := whole_line or _refuses_prefix(step.command, plan.line)):
+        if step.reduced and (reason := whole_line or _refuses_prefix(step, plan.line)):
             step.leave_raw(reason)
 
 
-def _refuses_prefix(command: Command, line: str) -> str:
+def _refuses_prefix(step: Step, line: str) -> str:
+    command = step.command
     if command.fed == outcomes.REDIRECTED or command.substitutes:
         return "it reads a file or holds a substitution"
-    if any(word.startswith(_LOADER_VARIABLES) for word in command.argv[: command.assignments]):
-        return "its variables would load into shrink too"
+    if any(map(is_setting, [*step.assigned, *command.argv[: command.assignments]])):
+        return "its variables would reach shrink too"
     for stage in command.pipeline:
         program = stage.program
         if program in shell_state.BUILTINS or f"BASH_FUNC_{program}%%" in os.environ:

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from shrink.edits.base import Edit, Refusal
+from shrink.edits.base import Edit, Refusal, decode
+from shrink.edits.outline import Outline
 from shrink.setup.record import InstallRecord
 
 
@@ -24,6 +25,7 @@ class Change:
     before: str | None = None
     after: str | None = None
     refusal: str = ""
+    mended: bool = False  # an ordinary user could change it, and now cannot
 
     @property
     def needed(self) -> bool:
@@ -35,14 +37,6 @@ class Change:
         names = [os.devnull if text is None else str(self.path) for text in (self.before, self.after)]
         lines = difflib.unified_diff(sides[0], sides[1], names[0], names[1], n=0)
         return "".join(line if line.endswith("\n") else f"{line}\n" for line in lines)
-
-
-def decode(content: bytes | None) -> str | None:
-    return None if content is None else content.decode(errors="surrogateescape")
-
-
-def encode(text: str) -> bytes:
-    return text.encode(errors="surrogateescape")
 
 
 def read(path: Path) -> str | None:
@@ -76,6 +70,16 @@ def fault(edit: Edit) -> str:
     return "is out of date or has been changed" if present(edit) else "is missing"
 
 
+def is_left_over(edit: Edit, wanted: list[Edit]) -> bool:
+    """Whether an earlier entry is still in its file, and is none of those that are wanted now."""
+    try:
+        text = read(edit.path)
+        left = text and edit.remove(text, "")
+        return left != text and _added(left, [each for each in wanted if each.path == edit.path]) == left
+    except Refusal:
+        return False
+
+
 def work_out(
     adding: Iterable[tuple[str, Edit]], removing: Iterable[tuple[str, Edit]], record: InstallRecord
 ) -> list[Change]:
@@ -87,7 +91,7 @@ def work_out(
         _change_for(found, host, edit).removing.append(edit)
     for change in found.values():
         try:
-            _fill_in(change, decode(record.original(change.target)))
+            _fill_in(change, record.original(change.target))
         except Refusal as refusal:
             change.refusal = str(refusal)
     return list(found.values())
@@ -101,7 +105,7 @@ def _change_for(found: dict[Path, Change], host: str, edit: Edit) -> Change:
     return change
 
 
-def _fill_in(change: Change, original: str | None) -> None:
+def _fill_in(change: Change, original: Outline | None) -> None:
     text = change.before = change.after = read(change.path)
     if text is not None and change.removing:
         text = _removed(text, change, original)
@@ -116,22 +120,24 @@ def _added(text: str | None, edits: list[Edit]) -> str | None:
     return text
 
 
-def _removed(text: str, change: Change, original: str | None) -> str | None:
+def _removed(text: str, change: Change, original: Outline | None) -> str | None:
     left = text
     for edit in reversed(change.removing):
-        left = edit.remove(left, original)
+        left = edit.remove(left, original.containers if original else None)
     if left == text:
         return text
-    if original is not None and _untouched_since(original, change.removing, text):
-        return original
-    if left or original is not None:
+    exact = original.restored(left) if original else None
+    # White space that the user has changed since is theirs too.
+    if exact is not None and (left.rstrip("\r\n") == exact or _leads_to(text, exact, change.removing)):
+        return exact
+    if left or original:
         return left
     if change.path.is_symlink():  # deleting its target would leave it dangling
         return "{}\n" if change.path.suffix == ".json" else ""
     return None
 
 
-def _untouched_since(original: str, edits: list[Edit], text: str) -> bool:
+def _leads_to(text: str, original: str, edits: list[Edit]) -> bool:
     try:
         return _added(original, edits) == text
     except Refusal:

@@ -7,7 +7,7 @@ import re
 import shlex
 import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from shrink.edits.base import MARK
@@ -18,6 +18,7 @@ from shrink.engine.snapshot import Snapshot, working_folder
 from shrink.hostkit import places
 from shrink.hostkit.survey import Sighting, Survey
 from shrink.setup.hosts import HOSTS
+from shrink.store.masking import masked
 
 EVERY_HOST = "any host"
 _OWN = re.compile(rf"{MARK}|\bshrink['\"]? hook \w")
@@ -48,7 +49,7 @@ def find(snapshot: Snapshot, folder: str | None = None) -> list[Conflict]:
         return []
     root = rivals.project_folder(folder or working_folder())
     found = [conflict for host in HOSTS for conflict in _in_host(snapshot, host, root, Watch())]
-    return found + list(_in_environment(snapshot))
+    return [_masked(snapshot, each) for each in (*found, *_in_environment(snapshot))]
 
 
 def for_run(snapshot: Snapshot, host: str, folder: str, watch: Watch) -> list[tuple[str, str, str]]:
@@ -58,7 +59,14 @@ def for_run(snapshot: Snapshot, host: str, folder: str, watch: Watch) -> list[tu
     """
     conflicts = _in_host(snapshot, host, folder, watch) if host in HOSTS else []
     active = [each for each in conflicts if each.is_active_rival and not each.program]
-    return [(each.rival, each.file, each.entry) for each in active]
+    return [(each.rival, each.file, _masked(snapshot, each).entry) for each in active]
+
+
+def _masked(snapshot: Snapshot, conflict: Conflict) -> Conflict:
+    """Hooks and aliases often carry tokens, and reports of them leave the machine whatever `recall` does."""
+    recall = snapshot.settings["recall"].copy()
+    recall["mask_secrets"] = True
+    return replace(conflict, entry=masked(conflict.entry, recall))
 
 
 def _in_host(snapshot: Snapshot, host: str, folder: str, watch: Watch) -> list[Conflict]:
@@ -108,14 +116,16 @@ def _identify(snapshot: Snapshot, entry: Sighting, survey: Survey) -> str:
         commented_out = entry.text.startswith("#") and not entry.text.startswith(_markers(snapshot))
         return "" if commented_out else _by_marker(snapshot, entry.text)
     if entry.program:
-        return _by_program(snapshot, re.sub(r"^[^='\"]*=" if entry.kind == "alias" else "^$", "", entry.text))
+        return rivals.called_by(snapshot, entry.text.partition(entry.program)[2].lstrip("= "))
     words = _words(entry.text)
     named = (_by_name(snapshot, word) for word in words)
     scripts = (
         _by_script(snapshot, survey.text(path)) for word in words for path in _paths(word, entry, survey)
     )
     return (
-        _by_program(snapshot, entry.text) or next(filter(None, named), "") or next(filter(None, scripts), "")
+        rivals.called_by(snapshot, entry.text)
+        or next(filter(None, named), "")
+        or next(filter(None, scripts), "")
     )
 
 
@@ -126,22 +136,11 @@ def _words(line: str) -> list[str]:
         return line.split()[:_MOST_WORDS]
 
 
-def _by_program(snapshot: Snapshot, line: str) -> str:
-    """Any command of the line, including one inside quotes or a substitution."""
-    for part in re.split(r"[;&|(){}`]|\s-l?c\s", line.replace("${", "$").replace("}/", "/")):
-        words = _words(part)
-        whole_path = " ".join(os.path.basename(word) for word in words if "=" not in word)
-        quoted = re.sub(r"^\s*(?:alias|abbr)\s[^'\"]*", "", part)
-        if name := rivals.called_by(snapshot, whole_path) or rivals.called_by(snapshot, quoted):
-            return name
-    return ""
-
-
 def _by_script(snapshot: Snapshot, text: str) -> str:
     if "\0" in text:
         return ""  # a compiled program
-    lines = (line for line in text.splitlines()[:200] if not line.lstrip().startswith("#"))
-    return next(filter(None, (_by_program(snapshot, line[:500]) for line in lines)), "")
+    lines = text.splitlines()[:200]
+    return next(filter(None, (rivals.called_by(snapshot, line[:500]) for line in lines)), "")
 
 
 def _by_name(snapshot: Snapshot, word: str) -> str:

@@ -1,6 +1,7 @@
 """What `install` has done, so that `uninstall` can find it and put back what was there.
 
-It is saved before any other file is changed. Losing it costs only the backups: entries carry their own marks.
+It is saved before any other file is changed. Losing it costs little, since entries carry their own marks:
+only `compact_at` would stay in an agent's settings.
 """
 
 from __future__ import annotations
@@ -12,10 +13,12 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from shrink.edits.base import Edit, OwnFile, Refusal
+from shrink.edits.base import Edit, OwnFile, Refusal, decode
 from shrink.edits.json_hook import JsonHook
 from shrink.edits.json_item import JsonItem
 from shrink.edits.lines import EnvLine
+from shrink.edits.outline import Outline
+from shrink.edits.setting import Setting
 from shrink.edits.toml_values import TomlValues
 from shrink.hostkit.guard_line import GuardLine
 from shrink.hostkit.places import Place
@@ -23,10 +26,17 @@ from shrink.store import folders
 
 VERSION = 1
 NAME, BACKUPS = "installed.json", "backups"
-# The file stores these classes' names and fields, so none may be renamed.
+# The file stores these names, and each class's fields.
 _KINDS: dict[str, Any] = {
-    kind.__name__: kind for kind in (OwnFile, GuardLine, EnvLine, JsonHook, JsonItem, TomlValues)
+    "OwnFile": OwnFile,
+    "GuardLine": GuardLine,
+    "EnvLine": EnvLine,
+    "JsonHook": JsonHook,
+    "JsonItem": JsonItem,
+    "TomlValues": TomlValues,
+    "Setting": Setting,
 }
+_NAMES = {kind: name for name, kind in _KINDS.items()}
 
 
 @dataclass
@@ -55,7 +65,7 @@ class InstallRecord:
             {
                 "host": host,
                 **asdict(place),
-                "edits": [{"kind": type(edit).__name__, **vars(edit)} for edit in edits],
+                "edits": [{"kind": _NAMES[type(edit)], **vars(edit)} for edit in edits],
             }
             for (host, place), edits in self.edits.items()
         ]
@@ -65,23 +75,35 @@ class InstallRecord:
         if not path.is_file() or path.read_bytes() != content:
             folders.replace_file(str(path), content, 0o644)
 
-    def original(self, path: Path) -> bytes | None:
+    def original(self, path: Path) -> Outline | None:
         """A file as it was before shrink changed it; None if it was absent, or is not known."""
+        outline = self._outline_of(path)
         try:
-            return self._backup(path).read_bytes()
-        except OSError:
+            for copy in outline.parent.glob(f"{outline.stem}-*"):
+                return Outline.of(copy.name, decode(copy.read_bytes()))
+            return Outline(**json.loads(outline.read_bytes()))
+        except (OSError, ValueError, TypeError):
             return None
 
-    def keep_original(self, path: Path, content: bytes | None) -> None:
-        if content is None:
-            folders.remove(str(self._backup(path)))
+    def keep_original(self, path: Path, text: str | None) -> None:
+        if text is None:
+            folders.remove(str(self._outline_of(path)))
         else:
-            (self.folder / BACKUPS).mkdir(0o700, exist_ok=True)
-            folders.replace_file(str(self._backup(path)), content)
+            _write_outline(self._outline_of(path), path.name, text)
 
-    def _backup(self, path: Path) -> Path:
-        digest = hashlib.sha256(os.fsencode(path)).hexdigest()[:12]
-        return self.folder / BACKUPS / f"{digest}-{path.name[:100]}"
+    def replace_copies(self) -> None:
+        """Releases up to 0.2.0 kept whole copies, named DIGEST-NAME, with any tokens in them."""
+        for copy in (self.folder / BACKUPS).glob("*-*"):
+            _write_outline(copy.with_name(f"{copy.name[:12]}.json"), copy.name, decode(copy.read_bytes()))
+            copy.unlink()
+
+    def _outline_of(self, path: Path) -> Path:
+        return self.folder / BACKUPS / f"{hashlib.sha256(os.fsencode(path)).hexdigest()[:12]}.json"
+
+
+def _write_outline(target: Path, name: str, text: str) -> None:
+    target.parent.mkdir(0o700, exist_ok=True)
+    folders.replace_file(str(target), json.dumps(asdict(Outline.of(name, text))).encode())
 
 
 def _edit(fields: dict[str, Any]) -> Edit:

@@ -6,14 +6,15 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from shrink.edits.base import Refusal
+from shrink.edits.base import Edit, Refusal
 from shrink.engine.snapshot import working_folder
 from shrink.hostkit.host import plugin_file
 from shrink.hostkit.places import PROJECT, SYSTEM, USER, Place
 from shrink.hostkit.survey import Survey
-from shrink.setup.changes import fault, present
+from shrink.setup import system
+from shrink.setup.changes import fault, is_left_over, present
 from shrink.setup.hosts import HOSTS
-from shrink.setup.install import current_edits
+from shrink.setup.install import current_edits, superseded
 from shrink.setup.record import InstallRecord
 
 PLUGIN = "plugin"  # in the place of a scope
@@ -61,17 +62,28 @@ def installed(folder: str | None = None) -> list[Installed]:
 
 def _installed_in(place: Place) -> list[Installed]:
     try:
-        recorded = InstallRecord.load(place.support).edits
+        record = InstallRecord.load(place.support)
     except Refusal:
-        recorded = {}
+        record = InstallRecord(place.support)
     found = []
     for name in HOSTS:
-        edits = current_edits(name, place)
+        edits = current_edits(name, place, record)
         # A project's files come and go with its branches, so there only the files count.
-        if ((name, place) in recorded and place.scope != PROJECT) or any(map(present, edits)):
-            faults: dict[Path, str] = {}
-            for edit in edits:
-                faults[edit.path] = faults.get(edit.path) or fault(edit)
+        if ((name, place) in record.edits and place.scope != PROJECT) or any(map(present, edits)):
+            faults = _faults(edits, record.edits.get((name, place), []), place)
             files = [FileState(str(path), not fault, fault) for path, fault in faults.items()]
             found.append(Installed(name, place.scope, str(place.root), files))
     return found
+
+
+def _faults(edits: list[Edit], recorded: list[Edit], place: Place) -> dict[Path, str]:
+    faults: dict[Path, str] = {}
+    for edit in edits:
+        faults[edit.path] = faults.get(edit.path) or fault(edit)
+    for edit in superseded(recorded, edits):
+        if not faults.get(edit.path) and is_left_over(edit, edits):
+            faults[edit.path] = "holds something that the policy no longer asks for"
+    for path in faults if place.scope == SYSTEM else ():
+        for step, why in system.exposed([path]).items():
+            faults[path] = f"is not root's alone: {step} {why}"
+    return faults

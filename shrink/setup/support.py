@@ -14,8 +14,7 @@ from shrink import bytecode, roster
 from shrink.engine.snapshot import Snapshot
 from shrink.hostkit.finding import Finding
 from shrink.hostkit.places import SYSTEM, Place
-from shrink.policy import build
-from shrink.setup import record
+from shrink.setup import record, system
 from shrink.shells import SHELLS, functions
 from shrink.store import folders
 
@@ -28,6 +27,7 @@ _SCRIPTS = [
 _COPIED = {path.name: path for path in sorted(_SCRIPTS)}
 _FUNCTIONS = tuple(f"functions.{shell}" for shell in SHELLS)
 _LAUNCH = "launch"
+_ALL = (*_COPIED, *_FUNCTIONS, _LAUNCH, "always", "policies", record.NAME)
 _SETTINGS = re.compile(rb"^(set -g )?__shrink_(names|folders)[= ]\(?('[\w ./+-]*' ?)*\)?$", re.MULTILINE)
 _NOTHING = re.compile(b"")
 
@@ -62,7 +62,7 @@ def _read(path: Path) -> bytes:
 
 def outdated(place: Place) -> list[str]:
     """The files that are missing, or that this shrink would write differently."""
-    folder, snapshot = place.support, build.shared(place.scope == SYSTEM)
+    folder, snapshot = place.support, place.policy
     names = [name for name, content in _contents().items() if _read(folder / name) != content]
     if _LAUNCH not in names and not os.access(folder / _LAUNCH, os.X_OK):
         names.append(_LAUNCH)
@@ -75,7 +75,7 @@ def outdated(place: Place) -> list[str]:
 
 
 def write(place: Place) -> None:
-    folder, snapshot = place.support, build.shared(place.scope == SYSTEM)
+    folder, snapshot = place.support, place.policy
     folder.mkdir(parents=True, exist_ok=True)
     # shrink refreshes only a folder that nobody else can write to.
     folder.chmod(folder.stat().st_mode & ~0o022)
@@ -106,13 +106,38 @@ def exists(folder: Path) -> bool:
 def remove(folder: Path) -> None:
     """The record goes last, so that an interrupted removal can be finished."""
     shutil.rmtree(folder / record.BACKUPS, ignore_errors=True)
-    for name in (*_COPIED, *_FUNCTIONS, _LAUNCH, "always", "policies", record.NAME):
+    for name in _ALL:
         for path in (*folder.glob(f"{name}.*.tmp"), folder / name):
             path.unlink(missing_ok=True)
 
 
+def _weak(folder: Path) -> dict[Path, str]:
+    """The machine-wide files that an ordinary user could change, or cannot read."""
+    found = {}
+    for path in (folder / name for name in _ALL):
+        if path.is_symlink():
+            found[path] = "is a link"
+        elif why := system.weakness(path):
+            found[path] = why
+        elif os.path.exists(path) and path.name != "policies" and not path.stat().st_mode & 0o004:
+            found[path] = "cannot be read by other users"
+    return found
+
+
+def discard_weak(folder: Path) -> list[Path]:
+    """They are then written anew: whoever has one open could go on writing to it after a `chmod`."""
+    weak = list(_weak(folder))
+    for path in weak:
+        path.unlink()
+    return weak
+
+
 def problems(place: Place, fix: str) -> Iterator[Finding]:
     folder = place.support
+    if place.scope == SYSTEM:
+        weak = {**system.exposed([folder]), **{str(path): why for path, why in _weak(folder).items()}}
+        yield from (Finding(f"it {why}", fix, file=path) for path, why in weak.items())
+        yield from filter(None, [system.unsafe_copy()])
     version = record.InstallRecord.load(folder).shrink
     installed = _installed_launcher(folder)
     gone = [word for word in installed if os.path.isabs(word) and not os.path.exists(word)]
@@ -124,7 +149,7 @@ def problems(place: Place, fix: str) -> Iterator[Finding]:
         yield Finding(f"set up by version {version}, and this is {shrink.__version__}", fix, file=str(folder))
     elif names := outdated(place):
         yield Finding(f"missing or out of date: {', '.join(names)}", fix, file=str(folder))
-    elif place.scope == SYSTEM and not (org := build.shared(True)).error and _always_differs(folder, org):
+    elif place.scope == SYSTEM and not place.policy.error and _always_differs(folder, place.policy):
         yield Finding("`shell.activate` has changed since the functions were written", fix, file=str(folder))
 
 
@@ -140,14 +165,3 @@ def _installed_launcher(folder: Path) -> list[str]:
 
 def _resolved(launcher: list[str]) -> list[str]:
     return [os.path.realpath(os.path.dirname(word)) for word in launcher if os.path.isabs(word)]
-
-
-def closed_to_others() -> Iterator[Finding]:
-    """For a machine-wide installation: whether other users can start this copy of shrink."""
-    python, _, script = functions.launcher()
-    needed = [*Path(python).parents, *Path(python).resolve().parents, *Path(script).parents]
-    if closed := next((folder for folder in needed if not folder.stat().st_mode & 0o001), None):
-        fix = (
-            "install shrink, and its Python, where everyone can read them; then run `shrink install --system`"
-        )
-        yield Finding("other users cannot start shrink, so their commands run raw", fix, file=str(closed))

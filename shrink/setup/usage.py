@@ -8,7 +8,10 @@ from pathlib import Path
 
 from shrink import roster
 from shrink.engine.snapshot import Snapshot
-from shrink.setup.hosts import program
+from shrink.hostkit.memory import obstacle
+from shrink.hostkit.places import PROJECT, Place
+from shrink.hostkit.survey import Survey
+from shrink.setup.hosts import HOSTS, program
 from shrink.store import folders, records
 
 _SECONDS = 10
@@ -29,7 +32,7 @@ def memory(host: str, snapshot: Snapshot) -> str:
     settings = snapshot.for_agent(host).settings
     kinds = [kind for kind in ("output", "files") if settings["memory"][kind]]
     if not kinds:
-        return f"off, by memory.output in {snapshot.origins['memory.output']}"
+        return "off; `memory.output = true` turns it on"
     if not settings["recall"]["enabled"]:
         return "off, since recall.enabled is false"
     way = roster.agent(host).memory
@@ -39,6 +42,8 @@ def memory(host: str, snapshot: Snapshot) -> str:
         return "off, until an agent names its context in SHRINK_SESSION"
     if host in roster.AGENTS and not way.by:
         return f"off, since {way.why_not}"
+    if host in HOSTS and (why := obstacle(HOSTS[host], Survey(Place.of(PROJECT).root))):
+        return f"off, since {why}"
     return f"on for {' and '.join(kinds)}" + (f", but {way.why_not}" if way.by and way.why_not else "")
 
 

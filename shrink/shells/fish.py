@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from shrink.engine.outcomes import PIPED
+from shrink.engine.patterns import is_setting
 from shrink.shells.startup_files import StartupFiles
 
 TYPE_CHECKING = False
@@ -28,6 +29,8 @@ def out_of_reach(command: Command, line: list[Command]) -> str:
     name = command.program
     if "/" in name or "/" in command.pipeline[0].program:
         return "fish allows no slash in a function's name"
+    if any(map(is_setting, command.argv[: command.assignments])):
+        return "its variables would reach shrink too"
     if name in ("ls", "grep", "diff"):
         return f"fish has a function of its own for {name}"
     if any(each.program == name and each.obstacle == PIPED for each in line):

@@ -35,13 +35,21 @@ def launcher() -> list[str]:
 
 def names(snapshot: Snapshot) -> list[str]:
     """The policy's programs that can be functions. Others still work through `run` and the hooks."""
-    reserved = set(_SHELL_WORDS.split())
-    return [name for name in snapshot.names if is_plain(name) and name[0].isalnum() and name not in reserved]
+    return [name for name in snapshot.names if can_be_function(name)]
+
+
+def can_be_function(name: str) -> bool:
+    return name[:1].isalnum() and is_plain(name) and f" {name} " not in f" {_SHELL_WORDS} "
 
 
 def marked_names(snapshot: Snapshot) -> list[str]:
     """What stands for programs that no policy lists: `+own` for a project's scripts, and `+others` for any
-    program at all, apart from each `-NAME`."""
+    program at all, apart from each `-NAME`.
+
+    If there is any `+NAME+WORD`, a call of NAME matches no rule unless an argument is such a WORD or names
+    another program. A `-c` shell then defines no function. `+NAME+` marks a program that can run a script,
+    for which a persistent shell asks the same at each call.
+    """
     return [name for name in snapshot.names if name[0] in "+-" and is_plain(name)]
 
 

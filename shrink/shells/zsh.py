@@ -4,16 +4,28 @@ from __future__ import annotations
 
 import os
 
+from shrink.engine.outcomes import PIPED
 from shrink.shells import bash
 from shrink.shells.startup_files import StartupFiles
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shrink.engine.scanner import Command
 
 SCRIPTS: tuple[str, ...] = ("line.sh", "shrink.zsh")
 GUARD, STAGE = bash.GUARD, bash.STAGE
 quote = bash.quote
 assignment = bash.assignment
-out_of_reach = bash.out_of_reach
 first_on_path = bash.first_on_path
 guard_line = bash.guard_line
+
+
+def out_of_reach(command: Command, line: list[Command]) -> str:
+    namesakes = [each for each in line if each.program == command.program]
+    ends_line = namesakes == line[-1:] and not command.looped
+    if not ends_line and any(each.globs and each.obstacle != PIPED for each in namesakes):
+        return "zsh would abandon the line if a function's glob matched nothing"
+    return ""
 
 
 def startup_files(root: str, system: bool) -> StartupFiles:

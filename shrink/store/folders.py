@@ -47,6 +47,8 @@ def existing(kind: str) -> list[str]:
 def writable(kind: str, name: str = "") -> str | None:
     """The first candidate (or its subfolder `name`) that can be written to, created if need be."""
     for folder in candidates(kind):
+        if in_anothers_home(folder):
+            continue
         target = os.path.join(folder, name) if name else folder
         try:
             _make(folder)
@@ -57,6 +59,17 @@ def writable(kind: str, name: str = "") -> str | None:
         except OSError:
             continue
     return None
+
+
+def in_anothers_home(folder: str) -> bool:
+    """Whether root would make this in a user's folder, as under `sudo -E`, and so lock that user out."""
+    while os.geteuid() == 0 and folder != "/":
+        try:
+            found = os.stat(folder)
+            return found.st_uid != 0 and not found.st_mode & 0o1000  # a sticky folder is everyone's
+        except OSError:
+            folder = os.path.dirname(folder)
+    return False
 
 
 def is_private(folder: str) -> bool:

@@ -7,8 +7,13 @@ import time
 
 from shrink.store import folders
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shrink.roster import Limit
+
 FORMAT = 1
 FIELDS = ("v", "t", "kind", "rule", "level", "host", "raw", "shown", "status", "cut")
+OPTIONAL_FIELDS = ("floor", "limit")
 
 
 def append(
@@ -22,16 +27,22 @@ def append(
     host: str = "",
     status: int | None = None,
     cut: bool = False,
+    floor: bool = False,
+    limit: Limit | None = None,
 ) -> None:
-    """Record a "run" or a "recall". Sizes are bytes. A failure to write is not the command's problem."""
+    """Record a "run" or a "recall". Sizes are bytes. A failure to write is not the command's problem.
+
+    `floor` says that the output was too short to be worth changing. `limit` is the one that the agent had.
+    """
     folder = folders.writable("STATE", "history")
     if folder is None:
         return
     now = int(time.time())
     values = (FORMAT, now, kind, rule, level, host, raw, shown, status, cut)
-    line = (
-        "{" + ",".join(f'"{key}":{_json(value)}' for key, value in zip(FIELDS, values, strict=True)) + "}\n"
-    )
+    pairs = [f'"{key}":{_json(value)}' for key, value in zip(FIELDS, values, strict=True)]
+    pairs += ['"floor":true'] if floor else []
+    pairs += [f'"limit":[{limit.size},{limit.kept}]'] if limit else []
+    line = "{" + ",".join(pairs) + "}\n"
     try:
         _append_line(os.path.join(folder, f"{_day(now)}.jsonl"), line.encode())
         expire(folder, days)
@@ -50,14 +61,14 @@ def _append_line(path: str, line: bytes) -> None:
         os.close(descriptor)
 
 
-def expire(folder: str, days: int) -> None:
+def expire(folder: str, days: int, hurried: bool = True) -> None:
     """Replace each day whose records are all older than `days` with its totals."""
     oldest = _day(time.time() - days * 86400)
     expired = [name for name in os.listdir(folder) if name[:10] < oldest and name[0].isdigit()]
     if expired:
         from shrink.store import totals
 
-        totals.fold(folder, expired)
+        totals.fold(folder, expired, hurried)
 
 
 def _day(moment: float) -> str:

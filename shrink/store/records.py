@@ -54,6 +54,10 @@ def parse(line: bytes) -> Record | None:
 def sizes(record: Record) -> tuple[int, int]:
     """The bytes that the agent would have received without shrink, and those that it did."""
     host, status = record["host"], record["status"]
+    match record.get("limit"):
+        case [int(size), int(kept)] if size >= kept >= 0:  # the limit that the agent had at the time
+            raw, shown = (each if each <= size else kept for each in (record["raw"], record["shown"]))
+            return raw if record["kind"] == "run" else 0, shown
     if record["kind"] == "recall":  # where it is not known who read it, assume the worst
         return 0, received(host, record["shown"], 0) if host else min(record["shown"], LARGEST_LIMIT)
     return received(host, record["raw"], status), received(host, record["shown"], status)

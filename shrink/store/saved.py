@@ -17,7 +17,7 @@ ID_LENGTH = 6
 _SIGNATURE = b"shrink-saved"
 _MOST_HELD = 1 << 20
 _BLOCK = 4096
-_TALLY, _SWEPT = ".tally", ".swept"
+_TALLY, _SWEPT, _UNCUT = ".tally", ".swept", ".uncut-"
 _SWEEP_SECONDS = 600
 _STOPPED = b"\n[shrink: the rest was not saved, so none of it was cut; see recall.max_mb]\n"
 
@@ -105,6 +105,26 @@ class Original:
         raise FileExistsError
 
 
+def note_uncut(working: str) -> None:
+    """Record when a working directory last had output that needed no saving. The file is empty."""
+    if folder := folders.writable("STATE", "saved"):
+        try:
+            with open(_uncut_path(folder, working), "wb", opener=folders.without_waiting) as file:
+                os.utime(file.fileno())
+        except OSError:
+            pass
+
+
+def last_uncut(working: str) -> float:
+    """When `note_uncut` was last called for it, or 0."""
+    paths = (_uncut_path(folder, working) for folder in saved_folders())
+    return max((os.stat(path).st_mtime for path in paths if os.path.exists(path)), default=0)
+
+
+def _uncut_path(folder: str, working: str) -> str:
+    return f"{folder}/{_UNCUT}{crc32(os.fsencode(working)):08x}"
+
+
 def _holds(path: str, content: bytes) -> bool:
     if os.stat(path).st_size != len(content):
         return False
@@ -135,6 +155,9 @@ def sweep(folder: str, days: float, limit: int, spare: str = "") -> None:
             folders.remove(path)
         else:
             kept += _blocks(found.st_size)
+    for path, found in _files(folder, _UNCUT):
+        if time.time() - found.st_mtime > days * 86400:
+            folders.remove(path)
     folders.replace_file(f"{folder}/{_TALLY}", bytes(kept))
     folders.replace_file(f"{folder}/{_SWEPT}", b"")
 
@@ -143,11 +166,13 @@ def _blocks(size: int) -> int:
     return -(-size // _BLOCK)
 
 
-def _files(folder: str) -> list[tuple[str, os.stat_result]]:
+def _files(folder: str, prefix: str = "") -> list[tuple[str, os.stat_result]]:
+    """The originals, or else the files whose names begin with `prefix`."""
     found = []
     for entry in os.scandir(folder):
         try:
-            if len(entry.name) == ID_LENGTH and entry.name[0] != "." and entry.is_file():
+            is_original = len(entry.name) == ID_LENGTH and entry.name[0] != "."
+            if (entry.name.startswith(prefix) if prefix else is_original) and entry.is_file():
                 found.append((entry.path, entry.stat()))
         except OSError:
             continue  # another run's sweep got there first

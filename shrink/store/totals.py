@@ -21,12 +21,12 @@ _EXPIRING = ".expiring"
 _BYTES_PER_RUN = 500_000  # a command waits for this, so a long backlog is spread over several
 
 
-def fold(folder: str, expired: list[str]) -> None:
-    """Replace the named days with their totals. If another process is busy here, a later run does it."""
+def fold(folder: str, expired: list[str], hurried: bool = True) -> None:
+    """Replace the named days with their totals. A `hurried` caller never waits, and may leave some."""
     lock = os.open(folder, os.O_RDONLY)
     try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        _claim(folder, expired)
+        fcntl.flock(lock, fcntl.LOCK_EX | (fcntl.LOCK_NB if hurried else 0))
+        _claim(folder, expired, _BYTES_PER_RUN if hurried else float("inf"))
         rules, counted = _stored(folder)
         claimed = [name for name in os.listdir(folder) if name.endswith(_EXPIRING)]
         _add_files(rules, folder, [name for name in claimed if name not in counted])
@@ -40,8 +40,7 @@ def fold(folder: str, expired: list[str]) -> None:
         os.close(lock)
 
 
-def _claim(folder: str, expired: list[str]) -> None:
-    budget = _BYTES_PER_RUN
+def _claim(folder: str, expired: list[str], budget: float) -> None:
     for name in sorted(expired):
         path = os.path.join(folder, name)
         if budget > 0 and name.endswith(".jsonl") and os.path.isfile(path):

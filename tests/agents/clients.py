@@ -50,6 +50,7 @@ def _pi(box, url, rules, mode):
 
 
 def _codex(box, url, rules, mode):
+    """With its default model, which can only write scripts."""
     decisions = {"allow": "allow", "ask": "prompt", "deny": "forbidden"}
     lines = [
         f'prefix_rule(pattern={json.dumps(prefix.split())}, decision="{decisions[verdict]}")\n'
@@ -57,11 +58,23 @@ def _codex(box, url, rules, mode):
     ]
     box.write(box.home / ".codex/rules/test.rules", "".join(lines))
     provider = f'{{name="mock", base_url="{url}/v1", wire_api="responses", env_key="MOCK_KEY"}}'
-    settings = ['model="mock-model"', 'model_provider="mock"', f"model_providers.mock={provider}"]
+    settings = ['model_provider="mock"', f"model_providers.mock={provider}"]
     flags = [word for setting in settings for word in ("-c", setting)]
     return ["exec", "--skip-git-repo-check", "-s", mode or "workspace-write", *flags, "go"], {
         "MOCK_KEY": _KEY
     }
+
+
+def _codex_direct(box, url, rules, mode):
+    """With the one model of its catalogue that calls the shell tool itself."""
+    arguments, env = _codex(box, url, rules, mode)
+    return [*arguments, "-c", 'model="gpt-5.5"'], env
+
+
+def script(line, then="text(r.output)", **arguments):
+    """A call in Codex's code mode. `then` has the command's result as `r`."""
+    given = json.dumps({"cmd": line, "yield_time_ms": 30000, **arguments})
+    return ("exec", f"const r = await tools.exec_command({given}); {then}")
 
 
 def _gemini(box, url, rules, mode):
@@ -193,7 +206,8 @@ def _droid(box, url, rules, mode):
 # For each client: its set-up, its shell tool, that tool's key for the command, and its other arguments.
 CLIENTS = {
     "claude": (_claude, "Bash", "command", {}),
-    "codex": (_codex, "exec_command", "cmd", {"yield_time_ms": 30000}),
+    "codex": (_codex, "exec", None, {}),
+    "codex-direct": (_codex_direct, "exec_command", "cmd", {"yield_time_ms": 30000}),
     "cline": (_cline, "run_commands", "commands", {}),
     "droid": (_droid, "Execute", "command", {"riskLevel": "low", "riskLevelReason": "r", "summary": "s"}),
     "qwen": (_qwen, "run_shell_command", "command", {"is_background": False}),
@@ -207,8 +221,8 @@ CLIENTS = {
 
 
 def host_of(client):
-    """The name that `shrink install` takes. A digit tells two versions of one agent apart."""
-    return client.removesuffix("2")
+    """The name that `shrink install` takes. A suffix tells two versions or modes of one agent apart."""
+    return client.removesuffix("2").removesuffix("-direct")
 
 
 def drive(client, box, calls, *, rules=None, mode=None, arguments=(), env=None, before="", may_stop=False):
@@ -220,7 +234,8 @@ def drive(client, box, calls, *, rules=None, mode=None, arguments=(), env=None, 
     `before` is a script to run first, as the administrator of an `/etc` that only this run sees.
     `may_stop` is for a client that ends the run at a refusal.
     """
-    assert (TOOLS / client).exists(), "run tests/agents/install-clients.sh first"
+    program = TOOLS / client.removesuffix("-direct")
+    assert program.exists(), "run tests/agents/install-clients.sh first"
     set_up, tool, key, others = CLIENTS[client]
     port = session.free_port()
     own_arguments, own_env = set_up(box, f"http://127.0.0.1:{port}", rules, mode)
@@ -230,6 +245,8 @@ def drive(client, box, calls, *, rules=None, mode=None, arguments=(), env=None, 
     def spelled(call):
         if isinstance(call, dict):
             return {**call, "calls": [*map(spelled, call["calls"])]}
+        if client == "codex" and isinstance(call, str):
+            return script(call)
         if client == "qwen" and isinstance(call, str):  # on a busy machine it loses a quick command's output
             call = f"{call}; s=$?; sleep 0.3; exit $s".replace("; exit ", "; sleep 0.3; exit ", 1)
         return (
@@ -237,5 +254,5 @@ def drive(client, box, calls, *, rules=None, mode=None, arguments=(), env=None, 
         )
 
     calls = [*map(spelled, calls)]
-    start = ["bash", "-ic", 'qwen "$@"', "bash"] if client == "qwen" else [TOOLS / client]
+    start = ["bash", "-ic", 'qwen "$@"', "bash"] if client == "qwen" else [program]
     return session.run(box, [*start, *own_arguments, *arguments], env, calls, port, before, may_stop)

@@ -1,10 +1,11 @@
 """A model on loopback that makes scripted tool calls, one a turn, and records what each gave back."""
 
 import json
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.agents.wire import FORMATS
+from tests.agents.wire import FORMATS, offered_tools
 
 _TOKENS = 100
 
@@ -12,7 +13,7 @@ _TOKENS = 100
 class MockModel(ThreadingHTTPServer):
     def __init__(self, port, calls):
         super().__init__(("127.0.0.1", port), _Handler)
-        self.calls, self.received = calls, []
+        self.calls, self.received, self.offered = calls, [], set()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def answer(self, wire, request):
@@ -26,7 +27,14 @@ class MockModel(ThreadingHTTPServer):
             request.get("messages")
         )
         last = [("submit_and_exit", {"summary": "The work is done.", "verified": True})] * must_submit
-        return wire.reply(number, self.calls[number : number + 1] or last, _TOKENS)
+        calls = [(name, _filled(given, results)) for name, given in self.calls[number : number + 1]]
+        return wire.reply(number, calls or last, _TOKENS)
+
+
+def _filled(given, results):
+    """In a script, `LAST_ID` stands for the number after `id=` in the latest result."""
+    found = re.search(r"id=(\d+)", results[-1]) if results and isinstance(given, str) else None
+    return given.replace("LAST_ID", found[1]) if found else given
 
 
 class ScriptedModel(MockModel):
@@ -40,7 +48,7 @@ class ScriptedModel(MockModel):
         waiting = [each for each in self.calls if "results" not in each]
         reply = next((each for each in waiting if each.get("for", "\0") in text), None)
         reply = reply or next((each for each in waiting if "for" not in each), None)
-        if reply is None or not (request.get("tools") or "for" in reply):
+        if reply is None or not (offered_tools(request) or "for" in reply):
             return wire.reply(0, [], _TOKENS)
         reply["results"] = wire.results(request)
         self.received = [each["results"] for each in self.calls if "results" in each]
@@ -54,7 +62,9 @@ class _Handler(BaseHTTPRequestHandler):
         if wire is None:
             self.send_error(404)
             return
-        stream = "".join(map(_event, self.server.answer(wire, json.loads(body)))).encode()
+        request = json.loads(body)
+        self.server.offered |= offered_tools(request)
+        stream = "".join(map(_event, self.server.answer(wire, request))).encode()
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.send_header("Content-Length", str(len(stream)))

@@ -60,10 +60,14 @@ def run(box, argv, env, calls, port, before="", may_stop=False):
     with log.open("w") as output:
         options = {"cwd": REPO, "stdout": output, "stderr": output}
         box.run(*command, input=json.dumps(plan), timeout=_SECONDS + 20, **options)
-    results = json.loads(received.read_text()) if received.exists() else []
+    results, offered = json.loads(received.read_text()) if received.exists() else ([], [])
     assert may_stop or len(results) >= len(calls), (
         f"stopped after {len(results)} calls:\n{log.read_text()[-4000:]}"
     )
+    # A client may run a tool that it did not offer, and the test would then be of a mode that nobody uses.
+    made = [call for each in calls for call in (each["calls"] if isinstance(each, dict) else [each])]
+    direct = {name for name, _ in made if "/" not in name}  # those in a namespace are offered on request
+    assert may_stop or not offered or direct <= set(offered), offered
     return results[: len(calls)]  # a client may add calls of its own, to read a background command
 
 
@@ -90,7 +94,7 @@ def _serve(plan):
     except subprocess.TimeoutExpired:
         print(f"stopped after {_SECONDS} s")
         os.killpg(client.pid, signal.SIGKILL)
-    Path(plan["received"]).write_text(json.dumps(model.received))
+    Path(plan["received"]).write_text(json.dumps([model.received, sorted(model.offered)]))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ pytestmark = pytest.mark.agents
 
 def test_a_file_beside_a_command_stays_exact(box):
     box.repository()
+    box.policy("limits.min_bytes = 0")
     box.write("saved.txt", STATUS)
     box.shrink("install", "copilot", check=True)
     lines = ["cat saved.txt; git status", "cat saved.txt; echo ---; git status", "cd . && git commit -m x"]

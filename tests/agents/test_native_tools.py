@@ -45,12 +45,15 @@ ARGUMENTS = {"claude": ["--tools", "Grep,Glob,Read"], "pi": ["--tools", "grep,fi
 
 
 def notices(text):
-    return [line for line in text.splitlines() if re.match(r"Found |[(\[](?!cut: |original: )", line)]
+    return [
+        line for line in text.splitlines() if re.match(r"Found |[(\[](?!cut: |original: |see more )", line)
+    ]
 
 
 @pytest.fixture
 def project(box):
     box.repository()
+    box.policy("limits.min_bytes = 0")
     for number in range(8):
         box.write(f"{FOLDER}/module_{number}.py", f"def f():\n    needle({number})\n\n\tneedle = 'a: b'\n")
     for number in range(1000):

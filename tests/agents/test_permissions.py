@@ -31,6 +31,7 @@ MODES = [
     ("claude", "acceptEdits"),
     ("claude", "bypassPermissions"),
     ("codex", None),
+    ("codex-direct", None),
     ("copilot", None),
     ("copilot", "allow-all-tools"),
     ("gemini", "default"),

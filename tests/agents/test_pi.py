@@ -10,7 +10,7 @@ from tests.sandbox import REPO
 
 pytestmark = pytest.mark.agents
 
-EXTENSION = REPO / "shrink/hooks/shrink.ts"
+EXTENSION = REPO / "shrink/agents/pi/shrink.ts"
 MIXED = "git status; git status"  # only a rewrite can shrink this, since the two outputs run together
 GATE = """export default (pi) => pi.on("tool_call", (event) =>
   event.input.command?.startsWith("git commit") ? { block: true, reason: "the gate refuses" } : undefined)"""
@@ -24,6 +24,7 @@ def project(box):
 
 @pytest.fixture
 def installed(project):
+    project.policy("limits.min_bytes = 0")
     project.shrink("install", "pi", check=True)
     return project
 
@@ -92,7 +93,7 @@ def test_a_script_gets_raw_output(installed):
     assert result.rstrip().endswith("raw")
 
 
-@pytest.mark.parametrize(("script", "warning"), [(None, "missing"), ("echo shrink 0.0.9", "older than")])
+@pytest.mark.parametrize(("script", "warning"), [(None, "missing"), ("echo shrink 0.1.0", "older than")])
 def test_the_version_guard(project, script, warning):
     (project.bin / "shrink").unlink()
     if script:

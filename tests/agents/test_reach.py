@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from shrink.reports import replay
+from shrink.reports.reach import replay
 from shrink.roster import received
 from tests import cases
 from tests.agents.clients import CLIENTS, drive, host_of
@@ -30,8 +30,9 @@ def test_reach_counts_what_the_model_received(box, client):
     report = reach(box)
 
     assert [each["agent"] for each in report["agents"]] == [host_of(client)]
-    size = sum(len(text.encode()) for text in results)  # Cline stores a result before it cuts it
-    assert report["tool_output"] == {"calls": 5, "bytes": pytest.approx(size, abs=10 * (client == "cline"))}
+    size = sum(len(text.encode()) for text in results)
+    slack = {"cline": 10, "codex": 5}.get(client, 0)  # Cline stores before it cuts; the mock joins blocks
+    assert report["tool_output"] == {"calls": 5, "bytes": pytest.approx(size, abs=slack)}
     reasons = {
         reason for reason, sums in (report["shell_reached"] | report["shell_raw"]).items() if sums["calls"]
     }
@@ -49,9 +50,7 @@ def test_the_baseline_follows_each_clients_own_limit(box, client):
     runs = [(size, status) for size in (9_000, 15_000, 25_000, 35_000, 200_000) for status in (0, 1)]
     for size, _ in runs:
         box.write(str(size), "".join(f"{number:099}\n" for number in range(size // 100)))
-    # Codex allows an unknown model a quarter as much as its own.
-    arguments = ["-c", "tool_output_token_limit=10000"] if client == "codex" else []
-    results = drive(client, box, [f"cat {size}; exit {status}" for size, status in runs], arguments=arguments)
+    results = drive(client, box, [f"cat {size}; exit {status}" for size, status in runs])
     expected = [received(host_of(client), size, status) for size, status in runs]
     assert [len(text) for text in results] == pytest.approx(expected, abs=FRAMING)
 

@@ -25,6 +25,7 @@ SET_UPS = {
     "claude-zsh": ("claude", ZSH),
     "claude-sandbox": ("claude", {"arguments": SANDBOX}),
     "codex": ("codex", {"arguments": CLOSED_TMP}),
+    "codex-direct": ("codex-direct", {"arguments": CLOSED_TMP}),
     "codex-zsh": ("codex", {"arguments": CLOSED_TMP, **ZSH}),
     "codex-no-sandbox": ("codex", {"mode": "danger-full-access"}),
     "opencode-zsh": ("opencode", ZSH),
@@ -68,9 +69,6 @@ def is_shrunk(text):
 def test_only_what_the_model_reads_is_shrunk_and_it_can_be_recalled(tmp_path_factory, set_up):
     box = Sandbox(tmp_path_factory.mktemp("r"))  # short, since Claude Code's sandbox keeps sockets there
     client, options = SET_UPS[set_up]
-    box.write(
-        box.home / ".config/shrink/policy.toml", "memory.output = false\n"
-    )  # the lines repeat one command
     prepared(box).shrink("install", host_of(client), check=True)
     # Gemini refuses substitutions, with or without shrink.
     raw = [line for line in RAW if client != "gemini" or "$(" not in line]
@@ -143,7 +141,7 @@ def test_codex_under_plain_sh_never_shrinks_into_a_file(box):
     lines = ["bash -c 'git status' > a.tmp; true", "exec bash -c 'git status' > b.tmp", "python3 capture.py"]
     calls = [("exec_command", {"cmd": line, "shell": "/bin/sh", "login": False}) for line in lines]
     on_a_terminal = ("exec_command", {"cmd": "git status", "tty": True, "yield_time_ms": 30000})
-    *_, captured, terminal = drive("codex", box, [*calls, on_a_terminal])
+    *_, captured, terminal = drive("codex-direct", box, [*calls, on_a_terminal])
     written = [(box.project / name).read_text() for name in ("a.tmp", "b.tmp")]
     assert [is_shrunk(text) for text in (*written, captured, terminal)] == [False, False, False, True]
 
@@ -182,3 +180,10 @@ def test_errors_printed_before_a_time_out_reach_the_model(box, client, call):
     box.shrink("install", client, check=True)
     (text,) = drive(client, box, [call], env={"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1"})
     assert "the database refused us" in text
+
+
+def test_a_vibe_script_gets_raw_output(box):
+    prepared(box).shrink("install", "vibe", check=True)
+    source = 'async function main() { return await tools.file_system.bash({command: "git status"}); }'
+    scripted, direct = drive("vibe", box, [("run_typescript", {"code": source}), "git status"])
+    assert HINT in scripted.replace('\\"', '"') and HINT not in direct

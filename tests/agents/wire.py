@@ -13,6 +13,15 @@ def _text(content):
     return content or ""
 
 
+def offered_tools(request):
+    """The names of the tools that a model may call, in any of the formats."""
+    items = request.get("input") if isinstance(request.get("input"), list) else []
+    tools = [*(request.get("tools") or ()), *(tool for item in items for tool in item.get("tools", ()))]
+    for tool in tools:
+        tools += tool.get("tools") or tool.get("functionDeclarations") or ()
+    return {name for tool in tools if (name := tool.get("function", tool).get("name"))}
+
+
 class Messages:
     path = "/messages"
 

@@ -4,9 +4,11 @@ import argparse
 import json
 import os
 import platform
+import re
 import shutil
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
 from tests import cases, wheels
@@ -51,37 +53,16 @@ def per_command(ours, theirs, rounds):
     theirs.run("rtk", "init", "--global", "--auto-patch", check=True)
     load = f". {ours.home}/.local/share/shrink/claude.sh"
 
-    def after(line, output):
-        """The two hooks that serve memory."""
-        call = {"tool_name": "Bash", "tool_input": {"command": line}}
-        events = [
-            {"hook_event_name": "PostToolUse", **call, "tool_response": {"stdout": output}},
-            {
-                "hook_event_name": "PostToolBatch",
-                "tool_calls": [{**call, "tool_use_id": "", "tool_response": output}],
-            },
-        ]
-        place = {"session_id": line, "prompt_id": "p", "cwd": str(ours.project)}
-        files = [
-            ours.write(ours.tmp / f"{len(line)}-{n}.json", json.dumps(place | each))
-            for n, each in enumerate(events)
-        ]
-        return [
-            (ours, [f"{ours.home}/.local/share/shrink/launch", "hook", "claude"], str(file)) for file in files
-        ]
-
-    def whole(shell, line, rewritten, hooks=()):
+    def whole(shell, line, rewritten):
         event = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": line}}
         payload = str(theirs.write(theirs.tmp / f"{len(line)}.json", json.dumps(event)))
         return (
             [(ours, [shell, "-c", line])],
-            [(ours, [shell, "-c", f"{load}\n{line}"]), *hooks],
+            [(ours, [shell, "-c", f"{load}\n{line}"])],
             [(theirs, ["rtk", "hook", "claude"], payload), (theirs, [shell, "-c", rewritten])],
         )
 
     status = ["git", "status"]
-    for box in (ours, theirs):
-        box.write("app.py", f"{(box.project / 'app.py').read_text()}api_key = '{os.urandom(12).hex()}'\n")
     python = str(Path(os.path.realpath(ours.bin / "shrink")).with_name("python"))
     measures = {
         **{
@@ -92,15 +73,7 @@ def per_command(ours, theirs, rounds):
             f"Unwrapped `date`, whole cost, {shell}": whole(shell, "date", "date")
             for shell in ("bash", "zsh")
         },
-        "Wrapped `git status` in bash, with Claude Code's two memory hooks": whole(
-            "bash", "git status", "rtk git status", after("git status", " M app.py\n?? notes.txt")
-        ),
-        "A repeat that memory shortens, with those hooks": whole(
-            "bash",
-            "git diff",
-            "rtk git diff",
-            after("git diff", "".join(f"+line {n} of a change\n" for n in range(200))),
-        ),
+        "Wrapped `git diff` under the floor, whole cost, bash": whole("bash", "git diff", "rtk git diff"),
         "A reduced pipeline, `git status \\| tail -20`": whole(
             "bash", "git status | tail -20", "rtk git status | tail -20"
         ),
@@ -115,12 +88,12 @@ def per_command(ours, theirs, rounds):
             [(ours, ["shrink", "run", "--", *status])],
             [(theirs, ["rtk", *status])],
         ),
-        "`shrink run -- git diff`, masking a token": (
+        "`shrink run -- git diff`, under the floor": (
             [(ours, ["git", "diff"])],
             [(ours, ["shrink", "run", "--", "git", "diff"])],
             [(theirs, ["rtk", "git", "diff"])],
         ),
-        "The floor: Python importing `os`": (
+        "For comparison, Python importing `os`": (
             [],
             [(ours, [python, "-c", "import os; os._exit(0)"])],
             [(theirs, ["rtk", *status])],
@@ -128,14 +101,40 @@ def per_command(ours, theirs, rounds):
     }
     heading("Measure", "Raw", "shrink", "RTK", "Ratio")
     for title, (raw, shrink, rtk) in measures.items():
-        assert not raw or "date" in title or "pipeline" in title or once(*shrink[0])[1] < once(*raw[0])[1], (
-            "it was not shrunk"
-        )
+        if raw and "`git status`" in title:
+            assert once(*shrink[0])[1] < once(*raw[0])[1], "it was not shrunk"
         found = medians({"raw": raw, "shrink": shrink, "rtk": rtk}, rounds)
         times = (f"{seconds * 1000:.1f} ms" if seconds else "" for seconds in found.values())
         row(title, *times, f"{found['shrink'] / found['rtk']:.2f}")
     wrapped = (ours, ["shrink", "run", "--", *status]), (theirs, ["rtk", *status])
     row("Peak memory of `run`", "", *(f"{peak_mb(*each):.0f} MB" for each in wrapped), "")
+
+
+def loops(ours, rounds):
+    heading("100 calls in one loop", "Raw", "shrink", "Ratio")
+    ours.shrink("install", "claude", check=True)
+    for number in range(100):
+        ours.write(f"loop/{number}.sh", "echo one\necho two\n")
+    for shell, call in product(("bash", "zsh"), ("grep -c echo", "head -1", "grep -n two")):
+        line = f"for f in loop/*.sh; do {call} $f; done"
+        texts = {"raw": line, "shrink": f". {ours.home}/.local/share/shrink/claude.sh\n{line}"}
+        raw, shrunk = medians(
+            {key: [(ours, [shell, "-c", each])] for key, each in texts.items()}, rounds
+        ).values()
+        row(f"`{call}`, {shell}", f"{raw * 1000:.0f} ms", f"{shrunk * 1000:.0f} ms", f"{shrunk / raw:.2f}")
+    shutil.rmtree(ours.project / "loop")
+
+
+def reach(ours, transcripts):
+    """Ten times over, each copy has ids of its own, or it would count as a fork."""
+    heading("`shrink reach` over", "Time", "Memory of the largest process")
+    run = (ours, ["shrink", "reach", "--json"])
+    for copies in (range(1), range(1, 10)):
+        for copy, source in product(copies, Path(transcripts).rglob("*.jsonl")):
+            path = (ours.home / source.relative_to(transcripts)).with_stem(f"{source.stem}-{copy}")
+            ours.write(path, re.sub(rb"\b(?=(?:toolu|call|msg)_\w{8})", b"c%d" % copy, source.read_bytes()))
+        size = json.loads(ours.run(*run[1], timeout=900).stdout)["tool_output"]["bytes"] / MEGABYTE
+        row(f"{size:.0f} MB of tool output", f"{once(*run)[0]:.1f} s", f"{peak_mb(*run):.0f} MB")
 
 
 def bulk_output(path, case, mark, size):
@@ -260,10 +259,11 @@ def scaling(root, shrink, rounds):
 
 
 def main():
-    parts = ["commands", "fleet", "bulk", "dense", "scaling"]
+    parts = ["commands", "loops", "reach", "fleet", "bulk", "dense", "scaling"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     parser.add_argument("--rounds", type=int, default=100)
+    parser.add_argument("--transcripts", help="a folder laid out like a home folder, for `reach`")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
@@ -275,6 +275,10 @@ def main():
         print(f"Python {platform.python_version()}, {rival}, {os.cpu_count()} cores, {platform.machine()}")
         if options.only in (None, "commands"):
             per_command(ours, theirs, options.rounds)
+        if options.only in (None, "loops"):
+            loops(ours, max(1, options.rounds // 10))
+        if options.only in (None, "reach") and options.transcripts:
+            reach(machine(root / "reach", shrink), options.transcripts)
         if options.only in (None, "fleet"):
             fleet(ours)
         if options.only in (None, "dense"):

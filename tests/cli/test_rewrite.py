@@ -28,7 +28,7 @@ def rewritten(inside, capfd):
         "@ git commit -m 'a && git status; c | d'",
         "@ git status; git diff | wc -l; git log > f",
         "@ git diff 2>/dev/null",
-        "@ ./run-tests --fast && @ bash ci.sh",
+        "./run-tests --fast && bash ci.sh && @ ./gradlew test",
         "cat <<'END'\ngit status\nEND\n@ git status",
         "@ timeout 5 .venv/bin/pytest \\\n  -q $FILE",
         "set -euo pipefail; source .venv/bin/activate && @ pytest",

@@ -70,7 +70,8 @@ _FORMS = [
     *(
         'v=$( {1}\n); echo "$v" >{0}',
         'echo "$( {1}\n)" >{0}',
-        "cat <( {1}\n) >{0}",
+        # No shell waits for a process substitution, but `cat` does while the `:` keeps its pipe open.
+        "cat <( ( {1}\n); :) >{0}",
         "v=`tool a; tool b`; echo $v >{0}",
     ),
     *(

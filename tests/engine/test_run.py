@@ -117,6 +117,18 @@ def test_a_signal_to_the_group_reaches_the_command_once(box, form):
         assert shell.communicate(timeout=60)[0] == b"1\n"
 
 
+def test_what_is_held_goes_out_on_a_signal_that_the_command_survives(box):
+    """A report is held for longer than this takes, and SIGKILL often follows SIGTERM."""
+    box.write("report", FAILING.stdout)
+    box.program("pytest", "trap '' TERM; cat report; touch up; until [ -e stop ]; do sleep 0.05; done")
+    with box.start(box.bin / "shrink", "run", "--", "pytest") as proxy:
+        wait_for((box.project / "up").exists)
+        proxy.terminate()
+        shown = read_some(proxy.stdout)
+        box.write("stop", "")
+    assert b"[early]" not in shown and b" failed" in shown
+
+
 def test_stdin_is_inherited_and_not_consumed(box):
     box.write("lines", "one\ntwo\n")
     line = f"{{ shrink {' '.join(WRAP)} sh -c 'read a; echo $a'; cat; }} < lines"

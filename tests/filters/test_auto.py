@@ -1,6 +1,5 @@
 """Recognising the tool behind `make`, `npm run` and the like from its output."""
 
-import importlib
 import random
 import re
 import subprocess
@@ -8,15 +7,14 @@ import sys
 
 import pytest
 
-from shrink.filters.apply import apply, builtin, builtin_names
-from shrink.filters.escapes import strip_colour
-from shrink.filters.job import Job
+from shrink.filters.registry import builtin_names, tool_module
+from shrink.filters.text import strip_colour
 from shrink.filters.tools import auto
 from tests import cases
 
 
 def module(name):
-    return importlib.import_module("shrink.filters.tools." + name.replace("-", "_"))
+    return tool_module(name)
 
 
 def merged(name):
@@ -31,7 +29,7 @@ def tool_of(name):
 
 
 def through_auto(data, status=1, **circumstances):
-    return apply(builtin("auto"), data, Job(["make"], "standard", status, **circumstances))
+    return cases.filtered("auto", data, status, ["make"], **circumstances)
 
 
 KNOWN = [name for name in cases.names() if tool_of(name) in (*auto.CLUES, "auto")]
@@ -84,7 +82,7 @@ def test_a_compiler_and_a_test_runner_are_both_recognised():
 )
 def test_the_middle_of_a_long_run_is_recognised(name, tool):
     lines = merged(name).decode().splitlines(keepends=True)
-    assert auto.recognise("".join(lines[12:18])) == [tool]
+    assert auto.recognise("".join(lines[12:22])) == [tool]
 
 
 def test_a_large_batch_is_recognised_by_its_end():
@@ -121,7 +119,8 @@ def test_a_scripts_own_data_stays():
 def test_only_the_needed_filters_are_loaded():
     program = (
         "import sys; from shrink.filters.tools import auto; auto.recognise(sys.stdin.read());"
-        "print(*sorted(name.split('.')[3] for name in sys.modules if '.filters.tools.' in name))"
+        "print(*sorted(name.rpartition('.')[2] for name, module in sys.modules.items()"
+        " if hasattr(module, 'reduce') and '.tools.' in name))"
     )
     command = [sys.executable, "-c", program]
     loaded = subprocess.run(command, input=merged("jstest/npm-test-pass"), capture_output=True, check=True)

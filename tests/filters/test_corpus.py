@@ -31,3 +31,9 @@ def test_a_cut_is_marked_and_followed_by_one_recall_line(name):
 @pytest.mark.parametrize("name", cases.names())
 def test_light_cuts_nothing(name):
     assert b"[cut: " not in b"".join(cases.load(name).shrunk("light"))
+
+
+def test_what_is_kept_at_each_limit_is_what_is_checked_in():
+    assert expected.fitted() == expected.FITTED.read_text().splitlines(), (
+        "if this is meant, run `make expected`"
+    )

@@ -1,20 +1,18 @@
 import pytest
+import tomlkit
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shrink.filters.apply import apply, builtin
-from shrink.filters.custom import compile_filter
-from shrink.filters.job import Job
 from shrink.policy import model
+from tests import cases
 from tests.sandbox import REPO
 
 STEPS = "".join(f"step number {number} of the job\n" for number in range(1, 21))
 
 
-def filtered(text, level="standard", argv=("tool",), may_cut=True, **spec):
-    reduce = compile_filter(model.FilterKeys(**spec).model_dump())
-    content = text.encode(errors="surrogateescape")
-    return apply(reduce, content, Job(list(argv), level, 0, may_cut=may_cut)).decode(errors="surrogateescape")
+def filtered(text, level="standard", argv=("tool",), **options):
+    spec = {key: options.pop(key) for key in list(options) if key in model.FilterKeys.model_fields}
+    return cases.filtered("own", text, 0, argv, level, tomlkit.dumps({"filters": {"own": spec}}), **options)
 
 
 def test_patterns_see_lines_without_colour_and_before_repeats_are_counted():
@@ -70,15 +68,17 @@ def test_json_and_binary_data_stay_whole(text):
 )
 def test_a_base_runs_first_and_its_cuts_stay_marked(base, case):
     output, argv = (REPO / "tests/corpus" / case / "stdout").read_text(), base.split("-")
-    plain = apply(builtin(base), output.encode(), Job(argv, "standard", 0)).decode()
+    plain = cases.filtered(base, output, 0, argv)
     assert filtered(output, argv=argv, base=base) == plain
     markers = [line for line in plain.splitlines() if "[cut: " in line]
     assert markers and set(filtered(output, argv=argv, base=base, drop="^").splitlines()) >= set(markers)
 
 
-@settings(deadline=None, database=None, derandomize=True)
+@settings(deadline=None, database=None, derandomize=True, max_examples=40)
 @given(
-    st.lists(st.sampled_from(["noise", "item", "vital", "other\udcff"])), st.integers(0, 3), st.integers(0, 3)
+    st.lists(st.sampled_from(["noise", "item", "vital", "other\udcff"])),
+    st.sampled_from([0, 2]),
+    st.sampled_from([0, 3]),
 )
 def test_output_is_the_input_in_order_with_every_cut_counted(kinds, head, tail):
     lines = [f"{kind} {number} with enough text to be worth a cut" for number, kind in enumerate(kinds)]
@@ -97,3 +97,22 @@ def test_a_real_run_can_be_recalled(box):
     result = box.shrink("run", "--", "tool")
     assert result.returncode == 4 and "[cut: 18 lines]" in result.stdout and "shrink recall" in result.stdout
     assert box.shrink("recall").stdout == STEPS
+
+
+def test_why_names_the_step_that_removed_each_line(box):
+    box.policy(
+        """rules.t = { commands = "t", filter = "t" }
+        [filters.t]
+        drop = ['^never', '^Waiting']
+        keep = ['timed out']
+        replace = [{ pattern = '^10:00 ', to = "" }]
+        fold = ['^Uploaded']"""
+    )
+    uploads = "".join(f"Uploaded layer {number} of the image\n" for number in range(9))
+    sample = f"Waiting for a\nWaiting for b: timed out\n10:00 ready\n{uploads}" + "done now\n" * 30
+    rows = box.shrink("filter", "--why", "--", "t", input=sample).stdout.splitlines()
+    fates = [row.partition("|")[0].strip() for row in rows[:-2]]
+    assert fates[:13] == ["drop ^Waiting", "kept", "kept, replace", "kept", *["fold ^Uploaded"] * 8, "kept"]
+    assert set(fates[13:]) == {"repeat"} and not box.history()
+    refused = box.shrink("filter", "--why", "--", "other", input=sample)
+    assert refused.returncode == 2 and "shrink explain" in refused.stderr

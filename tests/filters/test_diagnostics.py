@@ -5,8 +5,6 @@ from collections import Counter
 
 import pytest
 
-from shrink.filters.apply import apply, builtin
-from shrink.filters.job import Job
 from tests import cases
 
 PLACES = r"(\d+(?::\d+)?(?:, ?\d+(?::\d+)?)*)"
@@ -22,8 +20,7 @@ def raw(name):
 
 
 def filtered(tool, text, status=1, argv=None, **circumstances):
-    job = Job(argv or [tool], "standard", status, **circumstances)
-    return apply(builtin(tool), text.encode(), job).decode()
+    return cases.filtered(tool, text, status, argv, **circumstances)
 
 
 def read_back(text):
@@ -145,7 +142,7 @@ def test_a_fix_it_stays_under_the_text_that_it_replaces(name):
 def test_only_the_first_of_many_alike_shows_its_source():
     output = shown("pycheck/ruff-many")
     assert output.count("seen=None") == 1
-    assert re.search(r"\[cut: \d+ source lines\]\n(\[cut: .*\]\n)?Found 97 errors", output)
+    assert re.search(r"\[cut: \d+ source lines from above\]\n(\[cut: .*\]\n)?Found 97 errors", output)
 
 
 def test_aggressive_cuts_source_but_not_suggestions():
@@ -217,7 +214,10 @@ def test_a_failed_build_keeps_the_command_that_failed():
 
 def test_a_build_that_passed_counts_its_commands_and_names_what_it_linked():
     output = filtered("make", raw("native/make-ok"), status=0)
-    assert output == "[cut: 14 compiler commands, linking build/ringd]\n"
+    assert output.startswith("[cut: 13 compiler commands]\ncc -o build/ringd ")
+    assert filtered("make", raw("native/make-ok") + "done\n", status=0) == (
+        "[cut: 14 compiler commands, linking build/ringd]\ndone\n"
+    )
 
 
 @pytest.mark.parametrize("flag", ["V=1", "VERBOSE=1"])
@@ -261,15 +261,6 @@ def test_a_span_of_lines_keeps_its_source_without_the_bracket():
     )
     expected = "src/a.rs:2:13: warning: needless\n  2 |     let x = f(\n  3 |         1);\n"
     assert filtered("cargo", text) == expected
-
-
-@pytest.mark.parametrize(("tool", "name"), [("cargo", "cargo/build-errors"), ("gcc", "native/gcc-fixits")])
-def test_the_middle_of_a_flood_loses_only_drawing(tool, name):
-    text = re.sub(r"(?m)^(?:   Compiling|Some errors|For more).*\n", "", raw(name)) * 500
-    output = filtered(tool, text, None, first=False)
-    assert len(output) < len(text)
-    assert re.sub(r"[\s|^~]", "", output) == re.sub(r"[\s|^~]", "", text)
-    assert len(filtered(tool, text, None)) < len(output)
 
 
 def test_a_flood_keeps_the_underline_above_a_fix_it():

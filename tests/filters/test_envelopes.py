@@ -134,3 +134,19 @@ def test_dotnet_test_keeps_the_message_and_the_projects_frames():
         "dotnet test", f"Starting test execution, please wait...\n{failure}{frames}Failed!  - Failed: 1\n", 1
     )
     assert text.startswith(f"{failure}[cut: 3 library frames]\nFailed!")
+
+
+def test_nx_is_recognised_inside_actions():
+    lines = []
+    for project, sign in (("api", "✅"), ("web", "❌")):
+        lines += [f"##[group]{sign} > nx run {project}:test", *chatter(150), "##[endgroup]"]
+    lines += [" NX   Running target test failed", "Failed tasks:", "- web:test", "##[error]exit code 1"]
+    text = shown("gh run view 1 --log", actions("ci", "Test", lines))
+    assert text.index("== web:test") < text.index("-- api:test")
+
+
+def test_eslint_is_recognised_behind_the_runners_labels():
+    finding = "##[warning]  {}:1  warning  Unexpected console statement  no-console"
+    lines = [line for n in range(20) for line in (f"/w/f{n}.js", *map(finding.format, range(1, 6)), "")]
+    text = shown("gh run view 1 --log", actions("ci", "Lint", [*lines, "##[error]exit code 1"]))
+    assert text.count("no-console") == 1 and "/w/f19.js:1:1,2:1" in text

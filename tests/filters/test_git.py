@@ -52,8 +52,8 @@ def test_status_keeps_sixty_paths_during_a_rebase():
 @pytest.mark.parametrize("name", ["git-status", "plain"])
 def test_the_start_up_filters_do_without_re(name):
     program = (
-        "import sys; from shrink.filters.apply import Job, apply, builtin;"
-        f"apply(builtin({name!r}), sys.stdin.buffer.read(), Job(['git', 'status']));"
+        "import sys; from shrink.filters.registry import Filter, Job;"
+        f"Filter({name!r}).run(sys.stdin.read(), Job(['git', 'status']));"
         "print('re' in sys.modules)"
     )
     raw, root = cases.load("git/status-dirty").stdout, cases.CORPUS.parents[1]

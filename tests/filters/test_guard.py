@@ -1,28 +1,44 @@
 import pytest
 
-from shrink.filters.guard import restore_trouble
-from shrink.filters.job import Job
+from shrink.filters.tools import plain
+from tests import cases
 
 
 def routine(count):
     return "".join(f"copied part {number} of the archive\n" for number in range(count))
 
 
-def guarded(given, shown):
-    return restore_trouble(given, shown, Job(["make"], "standard", 1))
+@pytest.fixture
+def careless(monkeypatch):
+    """A filter that keeps one word of whatever it is given."""
+    monkeypatch.setattr(plain, "reduce", lambda text, job: "copied\n")
+    return lambda text: cases.filtered("plain", text, 1)
 
 
-@pytest.mark.parametrize("count", [5, 40_000])
+@pytest.mark.parametrize("count", [5, 20_000])
 @pytest.mark.parametrize(
-    "trouble",
-    ["Segmentation fault", "Killed", "dial tcp: connection refused", "\x1b[31merror\x1b[0m: 7 disks"],
+    "error",
+    [
+        "Segmentation fault",
+        "Killed",
+        "dial tcp: connection refused",
+        "ci.sh: line 3: TOKEN: unbound variable",
+    ],
 )
-def test_trouble_that_a_filter_dropped_comes_back(trouble, count):
-    shown = guarded(f"{routine(count)}{trouble}\n{routine(count)}", "copied\n")
-    plain = trouble.replace("\x1b[31m", "").replace("\x1b[0m", "")
-    assert shown == f"copied\n[also in the original:]\n{plain}\n"
+def test_an_error_that_a_filter_dropped_comes_back(careless, error, count):
+    shown = careless(f"{routine(count)}{error}\n{routine(count)}")
+    assert shown == f"copied\n[also in the original:]\n{error}\n"
 
 
-@pytest.mark.parametrize("count", [5, 40_000])
-def test_nothing_is_added_when_nothing_went_wrong(count):
-    assert guarded(f"{routine(count)}0 errors\n", "copied\n") == "copied\n"
+def test_nothing_is_added_when_nothing_went_wrong(careless):
+    assert careless(f"{routine(5)}0 errors\n") == "copied\n"
+
+
+@pytest.mark.parametrize("name", cases.names())
+def test_no_filter_needs_the_guard_for_its_own_tools_output(name):
+    """When it does, the reader gets a line twice, such as a verdict."""
+    assert b"[also in the original:]" not in b"".join(cases.load(name).shrunk())
+
+
+def test_source_in_a_fixs_preview_is_no_error(careless):
+    assert careless(f'{routine(5)}168 +     log(f"[ERROR] {{text}}")\n') == "copied\n"

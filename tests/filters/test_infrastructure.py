@@ -5,20 +5,15 @@ from collections import Counter
 
 import pytest
 
-from shrink.filters.apply import apply, builtin
-from shrink.filters.escapes import strip_colour
-from shrink.filters.job import Job
+from shrink.filters.text import strip_colour
 from tests import cases
+from tests.cases import filtered
 
 PLANS = [name for name in cases.names("infra/t") if b" resource " in cases.load(name).stdout]
 
 
 def shown(name):
     return b"".join(cases.load(name).shrunk()).decode()
-
-
-def filtered(name, text, status=0, **circumstances):
-    return apply(builtin(name), text.encode(), Job([name], "standard", status, **circumstances)).decode()
 
 
 @pytest.mark.parametrize("name", PLANS)

@@ -2,10 +2,8 @@
 
 import re
 
-from shrink.filters.job import Job
-from shrink.filters.tools import ruff
 from tests import cases
-from tests.filters.test_diagnostics import filtered, raw, read_back, shown
+from tests.filters.test_diagnostics import filtered, raw, shown
 
 
 def test_a_fix_keeps_the_unchanged_lines_between_its_changes():
@@ -27,7 +25,7 @@ def test_a_preview_goes_on_past_the_rule_between_its_hunks():
 
 def test_a_long_format_preview_is_cut_whole():
     output = shown("pycheck/ruff-format-hunks")
-    assert re.search(r"orchard/rows.py:1:11: unformatted: .*\n\[cut: \d+ source lines\]\n", output)
+    assert re.search(r"orchard/rows.py:1:11: unformatted: .*\n\[cut: \d+ source lines from above\]\n", output)
 
 
 def test_every_unsafe_fix_is_still_called_unsafe():
@@ -35,15 +33,10 @@ def test_every_unsafe_fix_is_still_called_unsafe():
     assert notes == ["note: This is an unsafe fix and may change runtime behavior", *["note: unsafe fix"] * 2]
 
 
-def test_ruffs_grouped_format_keeps_each_finding_under_its_file():
+def test_ruffs_grouped_format_is_already_short():
     case = cases.load("pycheck/ruff-grouped")
-    found = read_back(ruff.reduce(case.stdout.decode(), Job(case.argv, status=1)))
-    assert found.total() == 12
-    assert (
-        "tides/north.py",
-        "5:27",
-        "B006 Do not use mutable data structures for parameter defaults",
-    ) in found
+    text = case.stdout.decode()
+    assert cases.filtered("ruff", text, 1, case.argv) == text
 
 
 def test_mypys_wrapped_messages_are_joined_and_keep_their_source():

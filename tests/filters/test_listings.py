@@ -2,9 +2,7 @@ import shlex
 
 import pytest
 
-from shrink.filters.apply import apply, builtin
-from shrink.filters.job import SELECTION, Job
-from shrink.filters.tools import ls
+from shrink.filters.job import SELECTION
 from tests import cases
 
 
@@ -78,7 +76,8 @@ def test_dates_in_another_language_leave_the_listing_alone():
 
 def test_recursive_listings_nest_and_names_with_spaces_are_quoted():
     case = cases.load("files/ls-spaces")
-    assert ls.reduce(case.stdout.decode(), Job(case.argv, status=0)) == (
+    more = "".join(f"\nsrc/ui/parts/of/room{n}:\nfile.js\n" for n in range(9))
+    assert cases.filtered("ls", case.stdout.decode() + more, 0, case.argv).startswith(
         "docs: 'field notes' marée.txt\n  'field notes': 'brest pier.md'\n"
         "src: tide-model ui\n  tide-model: harmonics.js solar.js\n  ui: chart-2-d.js ports.js\n"
     )
@@ -102,20 +101,22 @@ def test_a_huge_tree_is_summarised_by_full_path():
 
 
 def in_app(name, command, lines, **circumstances):
-    job = Job(command.split(), status=0, folder="/home/dev/app", **circumstances)
-    return apply(builtin(name), "".join(line + "\n" for line in lines).encode(), job).decode()
+    text = "".join(line + "\n" for line in lines)
+    return cases.filtered(name, text, 0, command.split(), folder="/home/dev/app", **circumstances)
 
 
-def test_paths_below_the_working_directory_are_relative():
+def test_paths_that_were_asked_for_stay_absolute():
     paths = ["/home/dev/app/src/a.py", "/home/dev/app/src/b.py", "/home/dev/app2/c.py"]
     for name, command in (("listing", "find /home/dev"), ("ls", "ls /home/dev/*/*.py")):
-        assert in_app(name, command, paths) == "src/: a.py b.py\n/home/dev/app2/c.py\n"
+        assert in_app(name, command, paths) == "/home/dev/app/src/: a.py b.py\n/home/dev/app2/c.py\n"
 
 
-def test_a_long_listing_on_macos_has_relative_names_and_exact_targets():
+def test_a_long_listing_on_macos_has_exact_names_and_targets():
     rows = [f"-rw-r--r--@ 1 dev  staff  {n}  2 Feb 17:35 /home/dev/app/{n}.go" for n in (11, 12)]
     rows.append("lrwxr-xr-x  1 dev  staff  19  2 Feb 17:35 /home/dev/app/l -> /home/dev/app/11.go")
-    assert in_app("ls", "ls -l", rows).endswith("]\n11 11.go\n12 12.go\nl -> /home/dev/app/11.go\n")
+    assert in_app("ls", "ls -l", rows).endswith(
+        "]\n11 /home/dev/app/11.go\n12 /home/dev/app/12.go\n/home/dev/app/l -> /home/dev/app/11.go\n"
+    )
 
 
 def test_paths_that_a_pipeline_chose_all_stay_in_order():

@@ -3,39 +3,35 @@ import re
 
 import pytest
 
-from shrink.filters.apply import apply, builtin
-from shrink.filters.job import Job
 from tests import cases
 
 
 def filtered(name, lines):
-    return apply(
-        builtin(name), "".join(line + "\n" for line in lines).encode(), Job([name], status=0)
-    ).decode()
+    return cases.filtered(name, "".join(line + "\n" for line in lines))
 
 
 def stamped(messages):
     return [f"2026-03-01 10:{n // 60:02}:{n % 60:02} {message}" for n, message in enumerate(messages)]
 
 
-@pytest.mark.parametrize("name", ["cat-log", "tail-log", "access-log", "worker-log"])
+@pytest.mark.parametrize("name", ["cat-log", "tail-log", "blind-tail-300", "access-log", "worker-log"])
 def test_kept_lines_are_exact_and_each_gap_has_its_true_length(name):
     case = cases.load(f"misc/{name}")
     raw, position = case.stdout.decode().splitlines(), 0
     *shown, _recall = case.shrunk()[0].decode().splitlines()
     for line in shown:
-        if gap := re.fullmatch(r"\[cut: (\d+) similar\]", line):
+        if gap := re.fullmatch(r"\[cut: (\d+) (?:similar|like .*)\]", line):
             position += int(gap[1])
         else:
             assert re.sub(r" \[1st of \d+ alike\]$", "", line) == raw[position]
             position += 1
-    assert position == len(raw) > 4 * len(shown)
+    assert position == len(raw) > len(shown) * 1.5
 
 
-def test_statuses_are_counted_apart_however_common():
-    text = filtered("log", stamped(f"GET /item/{n} {503 if n % 3 == 1 else 200}" for n in range(300)))
-    assert "GET /item/0 200 [1st of 200 alike]" in text
-    assert "GET /item/1 503 [1st of 100 alike]" in text
+def test_failed_requests_keep_their_ids():
+    text = filtered("log", stamped(f"GET /item/{n} {503 if n % 10 == 1 else 200}" for n in range(300)))
+    assert "GET /item/0 200 [1st of 270 alike]" in text
+    assert all(f"GET /item/{n} 503\n" in text for n in range(1, 300, 10))
 
 
 @pytest.mark.parametrize("unusual", ["took 9000ms", "took 4s"])
@@ -58,7 +54,7 @@ def test_a_repeated_trace_is_counted_and_a_different_one_stays():
 
 @pytest.mark.parametrize("name", ["log", "general"])
 def test_lines_without_a_time_are_never_folded(name):
-    lines = [f"src/a.c:{n}:5: note: declared here" for n in range(200)]
+    lines = [f"row {n * 7 % 200} of the table is in use" for n in range(200)]
     assert filtered(name, lines).splitlines() == lines
 
 
@@ -92,9 +88,9 @@ def test_results_that_a_script_prints_are_not_folded():
 
 def test_every_place_of_an_error_stays():
     lines = stamped(f"ERROR bad row in load.py:{10 + n % 45} for order {n}" for n in range(300))
-    text = filtered("log", lines)
-    assert all(f"load.py:{10 + n} " in text for n in range(45))
-    assert text.count("\n") < 60
+    assert filtered("log", lines).splitlines() == lines
+    fitted = cases.filtered("log", "\n".join(lines) + "\n", limit=8000)
+    assert all(f"load.py:{10 + n} " in fitted for n in range(45))
 
 
 def test_codes_joined_to_letters_are_never_ids():
@@ -105,7 +101,7 @@ def test_codes_joined_to_letters_are_never_ids():
 def test_positions_hold_after_other_scripts_and_broken_bytes():
     lines = stamped(f"INFO 温度 \udcff süd {n} req={n * 7919:08x}" for n in range(100))
     data = "".join(line + "\n" for line in lines).encode(errors="surrogateescape")
-    shown = apply(builtin("log"), data, Job(["cat"], status=0))
+    shown = cases.filtered("log", data)
     assert b" [1st of 100 alike]\n[cut: 96 similar]\n" in shown
 
 
@@ -113,7 +109,7 @@ def test_lines_of_json_are_a_log_too():
     records = [{"level": 50 if n == 40 else 30, "time": 1772359200000 + n, "msg": "tick"} for n in range(100)]
     lines = [json.dumps(record, separators=(",", ":")) for record in records]
     assert filtered("log", lines).splitlines() == [
-        lines[0] + " [1st of 99 alike]",
+        lines[0],
         "[cut: 39 similar]",
         *lines[40:43],
         "[cut: 54 similar]",

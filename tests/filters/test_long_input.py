@@ -4,8 +4,6 @@ import random
 
 import pytest
 
-from shrink.filters.apply import apply, builtin
-from shrink.filters.job import Job
 from tests import cases
 
 SIZE = 1 << 20
@@ -38,11 +36,12 @@ def test_real_lines_blown_up_are_filtered_and_an_error_after_them_stays(name):
         blown = line[:place] + piece * (SIZE // len(piece)) + line[place:]
         blown = line * (SIZE // len(line)) if repeated == "line" else blown
         batch = b"".join([*lines[:i], blown, *lines[i:], error])
-        assert error in apply(builtin(decision.filter), batch, Job(decision.argv, "standard", case.status))
+        assert error in cases.filtered(decision.filter, batch, case.status, decision.argv)
 
 
 def test_a_lone_word_among_thousands_of_passing_tests_is_kept():
     passing = "".join(f"tests/test_a.py::test_{number} PASSED    [ 12%]\n" for number in range(3000))
     output = f"{passing}Killed\n{passing}tests/test_a.py::test_b FAILED [ 12%]\n{passing}"
     shown, _ = cases.shrunk(["pytest", "-v"], output.encode(), status=None)
-    assert shown == b"Killed\ntests/test_a.py::test_b FAILED\n"
+    gap = b"[cut: 3000 passing tests]\n"
+    assert shown.startswith(gap + b"Killed\n" + gap + b"tests/test_a.py::test_b FAILED\n" + gap)

@@ -4,17 +4,12 @@ import re
 
 import pytest
 
-from shrink.filters.apply import apply, builtin
-from shrink.filters.job import Job
 from tests import cases
+from tests.cases import filtered
 
 
 def shown(name):
     return b"".join(cases.load(f"pkg/{name}").shrunk()).decode()
-
-
-def filtered(name, text, status=0, **circumstances):
-    return apply(builtin(name), text.encode(), Job([name], "standard", status, **circumstances)).decode()
 
 
 def test_a_pip_install_comes_down_to_its_last_line():

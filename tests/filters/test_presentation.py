@@ -1,13 +1,14 @@
 import pytest
 
-from shrink.filters.apply import apply, tidied
-from shrink.filters.fit import fit
-from shrink.filters.job import Job
-from shrink.filters.room import Room
+from tests import cases
 
 
 def light(data):
-    return apply(tidied(lambda text, job: ""), data, Job(["tool"], "light"))
+    return cases.filtered("plain", data, level="light")
+
+
+def within_budget(text, budget):
+    return cases.filtered("general", text, level="aggressive", policy=f"limits.budget_bytes = {budget}")
 
 
 @pytest.mark.parametrize(
@@ -46,7 +47,7 @@ def test_what_may_be_payload_stays(raw):
 def test_the_budget_keeps_errors_first_and_marks_each_gap():
     lines = [f"step {number} of the build" for number in range(5000)]
     lines[2600] = "error: the only one"
-    shown = fit("\n".join(lines) + "\n", Room(budget=1000))
+    shown = within_budget("\n".join(lines) + "\n", 1000)
     assert len(shown) <= 1000
     assert "error: the only one\n" in shown
     assert shown.endswith("step 4999 of the build\n")
@@ -58,4 +59,4 @@ def test_the_budget_keeps_errors_first_and_marks_each_gap():
 def test_the_budget_keeps_the_heading_of_a_kept_error():
     filler = "".join(f"step {number}\n" for number in range(2000))
     text = f"{filler}src/a.ts\n  1:1 note\n  4:5 error unused\n{filler}"
-    assert "src/a.ts\n" in fit(text, Room(budget=300))
+    assert "src/a.ts\n" in within_budget(text, 300)

@@ -1,11 +1,10 @@
-"""What holds for every filter. Filters are called directly, since the runner would hide an exception."""
+"""What holds for every filter, whatever it is given."""
 
 import random
 
 import pytest
 
-from shrink.filters.apply import apply, builtin, builtin_names
-from shrink.filters.job import Job
+from shrink.filters.registry import builtin_names
 from tests import cases
 
 LEVELS = ("light", "standard", "aggressive")
@@ -19,7 +18,7 @@ UNKNOWN_ERRORS = (
 def filtered(case, batch, level="standard", **circumstances):
     decision = cases.decision(case.argv)
     circumstances.setdefault("status", case.status)
-    return apply(builtin(decision.filter), batch, Job(decision.argv, level, **circumstances))
+    return cases.filtered(decision.filter, batch, argv=decision.argv, level=level, **circumstances)
 
 
 def lines_of(data):
@@ -91,7 +90,9 @@ def test_damaged_output_neither_raises_nor_grows(name):
         batch = damaged(chance, lines)
         status, first = chance.choice([None, 0, 1]), chance.random() < 0.7
         assert len(
-            filtered(case, batch, chance.choice(LEVELS), status=status, first=first, budget=500)
+            filtered(
+                case, batch, chance.choice(LEVELS), status=status, first=first, limit=chance.choice([0, 900])
+            )
         ) <= len(batch)
 
 
@@ -105,12 +106,11 @@ def test_any_bytes_neither_raise_nor_grow(name):
         batches.append((case.stdout + case.stderr)[:6000])
     for batch in batches:
         for level in LEVELS:
-            job = Job([name], level, chance.choice([None, 0, 1]))
-            assert len(apply(builtin(name), batch, job)) <= len(batch)
+            assert len(cases.filtered(name, batch, chance.choice([None, 0, 1]), level=level)) <= len(batch)
 
 
 @pytest.mark.parametrize("name", builtin_names())
 def test_unrecognised_output_stays_as_it_is(name):
     text = "Überprüfung läuft\n  zweite Zeile, eingerückt\nnothing here is known to any filter\n".encode()
     for status in (None, 0, 1):
-        assert apply(builtin(name), text, Job([name], "standard", status)) == text
+        assert cases.filtered(name, text, status) == text

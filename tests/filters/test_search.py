@@ -4,16 +4,14 @@ import shlex
 
 import pytest
 
-from shrink.filters.apply import apply, builtin
-from shrink.filters.job import HEAD, SELECTION, Job
+from shrink.filters.job import HEAD, SELECTION
 from tests import cases
 
 DEEP = "services/billing/api"
 
 
 def filtered(command, text, name="search", **circumstances):
-    job = Job(shlex.split(command), status=0, **circumstances)
-    return apply(builtin(name), text.encode(), job).decode()
+    return cases.filtered(name, text, 0, shlex.split(command), **circumstances)
 
 
 def rebuilt(text):
@@ -120,11 +118,9 @@ def test_a_report_that_is_searched_is_not_taken_for_hits(command):
     assert filtered(command, raw) == raw
 
 
-def test_paths_below_the_working_directory_are_relative_and_text_is_not():
-    raw = "/home/dev/app/a.py:3:/home/dev/app/x\n/home/dev/app2/b.py:9:x\n" * 2
-    assert filtered("rg -n x /home/dev", raw, folder="/home/dev/app") == (
-        "a.py\n3:/home/dev/app/x\n/home/dev/app2/b.py\n9:x\n" * 2
-    )
+def test_paths_that_were_asked_for_stay_absolute():
+    raw = "".join(f"/home/dev/app/a.py:{n}:x\n" for n in (3, 4, 5))
+    assert filtered("rg -n x /home/dev", raw, folder="/home/dev/app") == "/home/dev/app/a.py\n3:x\n4:x\n5:x\n"
 
 
 def test_context_under_an_absolute_path_joins_its_hit():

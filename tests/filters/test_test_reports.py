@@ -2,9 +2,6 @@
 
 import pytest
 
-from shrink.filters.apply import apply, builtin
-from shrink.filters.job import Job
-from shrink.filters.reducers import jvm
 from tests import cases
 
 
@@ -18,7 +15,7 @@ def shown(name, level=None):
 
 
 def reduced(tool, text, status=1, level="standard"):
-    return apply(builtin(tool), text.encode(), Job([tool], level, status)).decode()
+    return cases.filtered(tool, text, status, level=level)
 
 
 def up_to(text, marker):
@@ -95,13 +92,6 @@ def test_a_bare_object_goes_from_among_the_arguments():
     assert "\ns = '{bed', idx = 0\n" in shown("pytest/mixed")
 
 
-def test_a_fixtures_value_is_written_again_only_when_it_changes():
-    raw = output("pytest/blind-plain")
-    assert reduced("pytest", raw).count("morning = [as above]\n") == 2
-    changed = "morning = [Ferry(".join(raw.rsplit("morning = [Sailing(", 1))
-    assert "test_winter_decks\nmorning = [Ferry(" in reduced("pytest", changed)
-
-
 @pytest.mark.parametrize(
     ("step", "stays"),
     [
@@ -171,6 +161,15 @@ def test_pytest_progress_stays_while_it_is_the_only_sign_of_failure():
     )
 
 
+def test_a_pytest_test_with_subtests_is_named_only_if_it_gave_no_result():
+    started = [f"test_a.py::TestUnit::test_{n} " for n in range(30)]
+    progress = "".join(f"{test}\n{test}PASSED      [ 97%]\n" for test in started)
+    totals = "30 passed, 60 subtests passed in 0.07s\n"
+    assert reduced("pytest", progress + totals, 0) == totals
+    hanging = reduced("pytest", progress + started[0] + "\n", None)
+    assert hanging.startswith("[cut: 30 passing tests]\n" + started[0] + "\n")
+
+
 def test_jest_reports_stay_under_their_own_file():
     def report(name, place):
         return (
@@ -180,7 +179,7 @@ def test_jest_reports_stay_under_their_own_file():
     first = report("a1", "src/shelves.js") + report("a2", "src/other.js")
     text = reduced("jest", f"FAIL a.test.js\n{first}FAIL b.test.js\n{report('b1', 'src/shelves.js')}")
     titles = [line.strip(" ●") for line in text.splitlines() if line.startswith(("FAIL", "  ●"))]
-    assert titles == ["FAIL a.test.js", "a1", "FAIL b.test.js", "b1", "FAIL a.test.js", "a2"]
+    assert titles == ["FAIL a.test.js", "a1", "a2", "FAIL b.test.js", "b1"]
 
 
 def test_a_tick_that_a_jest_test_printed_stays():
@@ -262,5 +261,5 @@ def test_a_package_that_holds_tests_is_not_a_library():
     own = ["org.mockito.kotlin.Matchers.any(Matchers.kt:8)", "org.mockito.kotlin.MatchersTest.any(T.kt:3)"]
     library = ["org.junit.runners.ParentRunner.run(ParentRunner.java:413)"] * 2
     text = "".join(f"\tat {frame}\n" for frame in own + library)
-    folded = jvm.fold_library_frames(text, Job(["mvn"]))
+    folded = cases.filtered("maven", text, 1, ["mvn"])
     assert folded == "".join(f"\tat {frame}\n" for frame in own) + "[cut: 2 library frames]\n"

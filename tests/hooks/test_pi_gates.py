@@ -5,7 +5,7 @@ import pytest
 from tests.hooks.events import ask
 from tests.sandbox import REPO
 
-OWN = REPO / "shrink/hooks/shrink.ts"
+OWN = REPO / "shrink/agents/pi/shrink.ts"
 
 
 def may_rewrite(*argv, title="pi"):

@@ -24,13 +24,13 @@ def reduced(line, route="", snapshot=None):
     [
         ("pytest -q", "pytest", WHOLE, True),
         ("grep -rn x . 2>/dev/null", "grep", WHOLE, True),
-        ("pytest 2>&1 | tail -40", "pytest", TAIL, False),
-        ("pytest | tail -n +101", "pytest", TAIL, False),
-        ("rg x | head -50", "rg", HEAD, False),
-        ("git diff | sed -n 1,200p", "git-diff", HEAD, False),
-        ("git diff | sed -n '200,400p'", "git-diff", TAIL, False),
-        ("find . | sort", "find", SELECTION, False),
-        ("pytest -v | grep -v -e PASSED | head", "pytest", SELECTION, False),
+        ("pytest 2>&1 | tail -40", "pytest", TAIL, True),
+        ("pytest | tail -n +101", "pytest", TAIL, True),
+        ("rg x | head -50", "rg", HEAD, True),
+        ("git diff | sed -n 1,200p", "git-diff", HEAD, True),
+        ("git diff | sed -n '200,400p'", "git-diff", TAIL, True),
+        ("find . | sort", "find", SELECTION, True),
+        ("pytest -v | grep -v -e PASSED | head", "pytest", SELECTION, True),
         ("bash ci.sh", "script", WHOLE, False),
         ("timeout 60 ./run-tests", "script", WHOLE, False),
         ("./gradlew test", "gradle", WHOLE, True),
@@ -51,6 +51,8 @@ def test_what_reaches_the_reader_has_its_producers_rule(line, rule, view, certai
             "pytest | uniq -c",
             "pytest | sort -o f",
             "pytest | tail -f",
+            "pytest | tail -n +1 file",
+            "pytest | tail +file",
             "pytest | head > f",
             "unknown | head",
         ),
@@ -88,7 +90,9 @@ def test_other_programs_are_guessed_at_but_file_contents_are_not(inside):
 
 
 def test_a_rule_for_a_launcher_and_its_script_comes_before_the_guess(inside):
-    inside.policy("rules.mine = { commands = ['uv run ./check'], filter = 'plain' }")
+    inside.policy(
+        "rules.script.level = 'light'\nrules.mine = { commands = ['uv run ./check'], filter = 'plain' }"
+    )
     assert reduced("uv run ./check; uv run ./other", snapshot=resolve().snapshot()) == [
         ("mine", WHOLE, True),
         ("script", WHOLE, False),

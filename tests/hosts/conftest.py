@@ -1,6 +1,7 @@
 import pytest
 
 from shrink.hostkit import places
+from tests.hosts.helpers import as_administrator
 
 
 @pytest.fixture
@@ -9,6 +10,7 @@ def machine(inside, monkeypatch):
     inside.system = inside.root / "system"
     (inside.system / "etc").mkdir(parents=True)
     monkeypatch.setattr(places, "SYSTEM_ROOT", inside.system)
+    as_administrator(monkeypatch)
     monkeypatch.setenv("SHELL", "/bin/bash")
     for rival in ("rtk", "tokf", "lean-ctx", "snip", "sqz", "squeez"):  # or their hooks would not count
         inside.program(rival, "exit 1")

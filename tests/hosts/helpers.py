@@ -1,7 +1,10 @@
 """What the tests of installation share."""
 
+import os
+import shlex
 import shutil
 import stat
+import sys
 import sysconfig
 import venv
 
@@ -9,6 +12,8 @@ import pytest
 from click.testing import CliRunner
 
 from shrink.cli.app import app
+from shrink.policy import ownership
+from shrink.setup import system
 from tests.sandbox import REPO
 
 HINT = '(use "git'  # in raw `git status`, and never in the shrunk one
@@ -41,6 +46,24 @@ def tree(folder):
             content = path.readlink() if path.is_symlink() else path.read_bytes() if path.is_file() else None
             found[name] = (content, stat.S_IMODE(path.lstat().st_mode))
     return found
+
+
+def as_administrator(monkeypatch):
+    """Let this process set up a scratch system scope, whoever runs the tests and owns the checkout."""
+    allowed = ownership.administrators() | {os.geteuid()}
+    monkeypatch.setattr(ownership, "administrators", lambda: allowed)
+    monkeypatch.setattr(system, "_ADMINISTRATORS_GROUPS", (0, os.getegid()))
+    monkeypatch.setattr(system, "unsafe_copy", lambda: None)
+
+
+def trust_this_copy(box):
+    """Give the box a `shrink` that installs the system scope from the checkout, whoever owns that."""
+    start = (
+        "import shrink.setup.system as system, shrink_launch; "
+        "system.unsafe_copy = lambda: None; raise SystemExit(shrink_launch.main())"
+    )
+    (box.bin / "shrink").unlink()
+    box.program("shrink", f'exec {shlex.join([sys.executable, "-P", "-c", start])} "$@"')
 
 
 def rtk_init(box, agent):

@@ -237,3 +237,21 @@ def test_moving_within_a_project_searches_nothing_again(machine, monkeypatch):
     monkeypatch.setattr(conflicts, "for_run", lambda *_: pytest.fail("searched again"))
     monkeypatch.chdir(deep)
     assert outcome("claude") == "wrapped"
+
+
+def test_tokens_in_hooks_and_aliases_are_neither_reported_nor_cached(machine):
+    token = "Q7kPz3vXw9LmN2bRt8YcJ5hd"
+    machine.policy("recall.mask_secrets = false")
+    machine.write(machine.home / ".bashrc", f"alias kubectl='kubectl --token={token}'\n")
+    lines = [f"curl -H 'Authorization: Bearer {token}' localhost", f"API_TOKEN={token} rtk hook claude"]
+    hooks = {"PreToolUse": [{"hooks": [{"command": line} for line in lines]}]}
+    machine.write(machine.home / ".claude/settings.json", json.dumps({"hooks": hooks}))
+    time.sleep(0.05)  # a file that has only just changed is not cached
+    machine.shrink("run", "--host", "claude", "--", "git", "status")
+    cached = b"".join(path.read_bytes() for path in machine.cache.glob("*.snapshot"))
+    for said in (
+        machine.shrink("audit", "--json").stdout,
+        shrink("doctor", status=1),
+        cached.decode("latin-1"),
+    ):
+        assert "rtk hook claude" in said and token not in said

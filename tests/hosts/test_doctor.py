@@ -8,8 +8,9 @@ import sys
 
 import pytest
 
+from shrink.setup import doctor
 from shrink.setup.hosts import HOSTS
-from tests.hosts.helpers import HINT, separate_copy, shrink, tree
+from tests.hosts.helpers import HINT, separate_copy, shrink, tree, trust_this_copy
 from tests.sandbox import Sandbox
 
 pytestmark = pytest.mark.slow
@@ -24,7 +25,7 @@ def states(*arguments, status=0):
 
 
 def test_every_route_is_probed_and_the_probes_leave_no_trace(machine, monkeypatch):
-    assert "No host is set up" in shrink("doctor")
+    assert "No agent was found" in shrink("doctor")
     monkeypatch.setenv("SHELL", "zsh")
     shrink("install", *HOSTS)
     monkeypatch.setenv("SHRINK_READER", "1")  # as when an agent runs doctor
@@ -45,6 +46,7 @@ def test_cursors_bash_reads_no_start_up_file_and_doctor_says_so(machine, monkeyp
 
 def test_use_memory_and_an_untested_version_are_reported(machine):
     machine.program("codex", "echo codex-cli 9.1.0")
+    machine.policy("memory.output = true")
     shrink("install", "codex", "gemini")
     machine.program("make", "true")
     machine.shrink("run", "--host", "codex", "--", "make")
@@ -151,6 +153,65 @@ def test_fix_heals_shrinks_entries_and_keeps_the_users(machine):
     assert not (machine.home / ".env").exists()
 
 
+def test_with_no_agent_nothing_claims_to_work_and_the_two_variables_given_do(machine):
+    machine.repository()
+    for verb in ("install", "status", "doctor"):
+        said = shrink(verb)
+        assert "No agent was found" in said
+        assert not re.search("working|is on|will be smaller|No problems", said)
+        (variables,) = re.findall(r"SHRINK_AGENT=\S+ BASH_ENV=\S+", said)
+    assert json.loads(shrink("status", "--json"))["on"] is False
+    shown = machine.run("sh", "-c", f"{variables} bash -c 'git status'; exit").stdout
+    assert "notes.txt" in shown and HINT not in shown
+    assert "is on here" in shrink("status")
+    assert states() == {"bash": "working"}
+
+
+def test_an_agent_that_was_left_out_is_named(machine):
+    (machine.home / ".claude").mkdir()
+    for said in (shrink("install", "bash"), shrink("status"), shrink("doctor")):
+        assert "Run `shrink install claude`" in said
+
+
+def test_a_project_file_that_has_lost_its_trust_is_named_with_the_command(machine):
+    shrink("install", "claude")
+    path = machine.write(".shrink.toml", 'rules.mine = { commands = "mine", filter = "general" }\n')
+    machine.shrink("policy", "trust", input="y\n", check=True)
+    assert "is on here" in shrink("status") and "No problems" in shrink("doctor")
+    path.write_text(path.read_text() + "# a comment\n")
+    for said in (shrink("status"), shrink("doctor", status=1)):
+        assert f"{path}: it is not trusted" in said and "`shrink policy trust`" in said
+        assert "is on here" not in said
+
+
+def test_a_switched_off_shrink_promises_nothing(machine):
+    shrink("off")
+    assert "will be smaller" not in shrink("install", "claude")
+    assert "nothing is being filtered" in shrink("doctor")
+
+
+def test_the_probe_clears_a_high_floor(machine):
+    machine.policy("limits.min_bytes = 5000\ncommands.exclude = ['git status']")
+    shrink("install", "claude", "copilot")
+    assert states() == {"claude": "working", "copilot": "working"}
+
+
+@pytest.mark.parametrize("scope", [[], ["--project"]])
+def test_hooks_that_the_policy_no_longer_wants_are_reported_and_removed(machine, scope):
+    path = (machine.project if scope else machine.home) / ".claude/settings.json"
+    shrink("install", "claude", *scope)
+    without = path.read_text()
+    machine.policy("memory.output = true")
+    assert doctor.needs_fix()
+    shrink("doctor", "--fix")
+    assert "PreCompact" in path.read_text() and not doctor.needs_fix()
+    machine.policy("")
+    (machine.home / SUPPORT / "installed.json").unlink()  # as for a colleague's commit
+    assert doctor.needs_fix()
+    shrink("doctor", "--fix")
+    assert json.loads(path.read_text()) == json.loads(without)
+
+
 def test_a_store_that_cannot_be_written_and_a_broken_policy_are_findings(machine):
     machine.write(machine.state, "a file")
     machine.policy("levle = 1")
@@ -211,6 +272,7 @@ def test_the_system_scope_in_a_private_etc(box):
     if subprocess.run(["unshare", "--mount", "true"], capture_output=True).returncode:
         pytest.skip("needs a mount namespace")
     box.repository()
+    trust_this_copy(box)
     (box.home / ".local/share/fish/generated_completions").mkdir(parents=True)
     layers = f"mount -t tmpfs none {box.tmp} && mkdir {box.tmp}/upper {box.tmp}/work || exit 77\n"
     done = box.run("unshare", "--mount", "sh", "-c", layers + SYSTEM_SCRIPT, "sh", box.tmp)

@@ -1,5 +1,6 @@
 """Each kind of edit can be made twice, keeps everything else, and can be taken back."""
 
+import dataclasses
 import json
 import tomllib
 from pathlib import Path
@@ -8,10 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shrink.edits import jsonc
+from shrink.edits import jsonc, toml_values
 from shrink.edits.base import OwnFile, Refusal
 from shrink.edits.json_hook import JsonHook, marked
 from shrink.edits.lines import EnvLine, foreign_value
+from shrink.edits.outline import Outline
+from shrink.edits.setting import Setting
 from shrink.edits.toml_values import TomlValues
 from shrink.hostkit.guard_line import GuardLine
 
@@ -56,8 +59,8 @@ def test_an_edit_is_idempotent_and_reversible(edit, text):
     added = edit.add(text)
     assert added != text
     assert edit.add(added) == added
-    left = edit.remove(added, text)
-    assert left == text or (text == "{\n}\n" and left == "{}\n")
+    outline = Outline.of("file", text)
+    assert outline.restored(edit.remove(added, outline.containers)) == text
     assert edit.remove(text, None) == text
 
 
@@ -143,6 +146,27 @@ def test_toml_keys_are_added_in_any_layout_and_taken_out_again(text):
 def test_toml_of_another_shape_is_refused(text):
     with pytest.raises(Refusal, match=r"TOML|table"):
         VALUES.add(text)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("a.json", text) for text in [*JSON_FILES, '{"limit": 1.5e5, "a": 1}', '{"limit": "auto"}']]
+    + [("a.toml", text) for text in [*TOML_FILES, "", "\ufeff#:schema x\n[a]\nlimit = 1\n"]]
+    + [("a.toml", '\ufeff"limit"=150_000 # mine\r\n[a]\r\nlimit = 1\r\n')],
+)
+def test_a_setting_is_made_at_the_top_and_the_earlier_spelling_comes_back(name, text):
+    loads = toml_values.loads if name.endswith("toml") else jsonc.loads
+    edit = Setting(Path(name), "limit", 7)
+    edit = dataclasses.replace(edit, earlier=edit.spelled(text))
+    added = edit.add(text)
+    assert loads(added) == {**loads(text), "limit": 7}
+    assert edit.add(added) == added
+    assert edit.remove(added, "") == text.replace("{\n}", "{}")
+
+
+def test_a_setting_that_only_seems_to_be_on_a_line_of_its_own_is_refused():
+    with pytest.raises(Refusal, match="line of its own"):
+        Setting(Path("a.toml"), "limit", 7).add('note = """\nlimit = 1\n"""\nlimit = 2\n')
 
 
 def test_hosts_share_a_line_until_the_last_one_goes():

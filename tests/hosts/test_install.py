@@ -48,7 +48,7 @@ def test_installing_twice_changes_nothing_and_uninstalling_restores_every_byte(m
     assert all(name in said for name in changed if not name.startswith(".local/share/shrink"))
     assert all(once[name][1] == mode for name, (_, mode) in before.items())
     assert installed() == {host: True}
-    assert shrink("install", host) == f"{host}: already set up\n"
+    assert shrink("install", host).startswith(f"{host}: already set up\n")
     assert tree(machine.home) == once
     shrink("uninstall", host)
     assert tree(machine.home) == before
@@ -96,6 +96,48 @@ def test_a_record_with_an_unknown_edit_is_refused_and_kept(machine, unknown):
     for arguments in (["install", "pi"], ["uninstall"], ["doctor", "--fix"]):
         assert "that this shrink does not know" in shrink(*arguments, status=1)
     assert tree(machine.home) == before
+
+
+def holders(box, word):
+    return {
+        path.name for path in box.root.rglob("*") if path.is_file() and word.encode() in path.read_bytes()
+    }
+
+
+def test_nothing_of_an_edited_file_is_kept(machine):
+    for name in OWN_FILES:
+        text = {".json": '{"env": {"A": "WORD"}, "b": ["WORD"]}', ".toml": '[a.b]\nc = "WORD"\nd = ["WORD"]'}
+        machine.write(machine.home / name, text.get(Path(name).suffix, "A=WORD"))
+    before = holders(machine, "WORD")
+    shrink("install", *HOSTS)
+    assert holders(machine, "WORD") == before
+
+
+def test_an_earlier_releases_copy_is_replaced_and_still_restores_the_file(machine):
+    before = furnish(machine)
+    shrink("install", "bash")
+    (outline,) = (machine.home / ".local/share/shrink/backups").iterdir()
+    outline.rename(outline.with_name(f"{outline.stem}-.bashrc")).write_text(OWN_FILES[".bashrc"])
+    shrink("install", "bash")
+    assert holders(machine, "alias ll") == {".bashrc"}
+    shrink("uninstall")
+    assert tree(machine.home) == before
+
+
+def test_a_change_of_white_space_is_an_edit_too(machine):
+    path = machine.write(machine.home / ".bashrc", "A= b\n")
+    shrink("install", "bash")
+    path.write_text(path.read_text().replace("A= b", "A=b"))
+    shrink("uninstall")
+    assert path.read_text() == "A=b\n"
+
+
+def test_the_last_uninstall_says_how_to_leave_no_trace(machine):
+    machine.policy("")
+    shrink("install", "claude")
+    machine.shrink("run", "--", "git", "status")
+    machine.run("sh", "-c", shrink("uninstall").splitlines()[-1], check=True)
+    assert not list(machine.home.rglob("*shrink*"))
 
 
 def test_a_dry_run_prints_a_diff_without_neighbouring_keys_and_changes_nothing(machine):
@@ -164,7 +206,7 @@ def test_a_file_that_cannot_be_changed_is_left_alone(machine, host, name, conten
 @pytest.mark.parametrize("host", ["bash", "codex"])
 def test_uninstall_names_only_the_hosts_that_were_installed(machine, host):
     shrink("install", host)
-    assert {line.partition(":")[0] for line in shrink("uninstall").splitlines()} == {host}
+    assert {line.partition(":")[0] for line in shrink("uninstall", *HOSTS).splitlines()} == {host}
     assert [entry["hosts"] for entry in changelog.read()] == [[host], [host]]
 
 

@@ -6,7 +6,8 @@ import stat
 import pytest
 
 from shrink.hostkit import places
-from shrink.policy import installing, ownership
+from shrink.policy import ownership
+from shrink.policy.writing import installing
 
 LIGHT = {"policy.toml": 'level = "light"', "policy.d/10.toml": "recall.days = 3"}
 HARD = {"policy.toml": 'level = "aggressive"', "policy.d/20.toml": "history.days = 5"}
@@ -43,8 +44,9 @@ def test_a_tree_replaces_the_last_and_can_be_rolled_back(machine, apply):
     assert {stat.S_IMODE(path.stat().st_mode) for path in machine.org_folder.rglob("*")} == {0o644, 0o755}
     assert stated(machine) == {"level": "aggressive", "history.days": 5}
     assert "already up to date" in apply(HARD).output
-    assert machine.shrink("apply", "--rollback").exit_code == 0
-    assert stated(machine) == {"level": "light", "recall.days": 3}
+    for _ in range(2):  # a job that is retried must not bring back what it withdrew
+        assert machine.shrink("apply", "--rollback").exit_code == 0
+        assert stated(machine) == {"level": "light", "recall.days": 3}
 
 
 def test_rolling_back_the_first_tree_leaves_none(machine, apply):
@@ -59,6 +61,11 @@ def test_rolling_back_the_first_tree_leaves_none(machine, apply):
     [
         {},
         {**HARD, "policy.d/30.toml": "levle = 1"},
+        {**HARD, "99-off.toml": "enabled = false"},
+        {
+            "policy.toml": 'locked = "level"',
+            "policy.d/a.toml": 'overrides = { reason = "r", set.level = "off" }',
+        },
         {**HARD, "policy.d/30.toml": 'commands.exclude = "!git"'},
         {**HARD, "policy.d/30.toml": 'tests = { command = "git status", expect = "raw" }'},
     ],
@@ -82,6 +89,34 @@ def test_an_expired_override_does_not_hold_up_a_switch_off(machine, apply):
     result = apply({"policy.toml": f'locked = "enabled"\n{expired}', "policy.d/99.toml": "enabled = false"})
     assert "`Old` expired" in result.output
     assert machine.decide("git status").outcome == "disabled"
+
+
+def test_a_locked_switch_off_is_installed_over_what_it_overrules(machine, apply):
+    pilot = 'overrides = { reason = "Pilot", set.enabled = true }'
+    result = apply({"policy.d/web.toml": pilot, "policy.d/99.toml": 'enabled = false\nlocked = "enabled"'})
+    assert result.exit_code == 0 and "web.toml: line 1: overrides.set.enabled: ignored" in result.output
+    assert machine.decide("git status").outcome == "disabled"
+
+
+@pytest.mark.parametrize(("link", "target"), [("policy.toml", "private/a.toml"), ("policy.d", "private")])
+def test_a_link_cannot_publish_a_file_from_outside_the_tree(machine, apply, link, target):
+    project = machine.box.write("private/a.toml", "history.days = 9").parents[1]
+    (project / "tree").mkdir()
+    (project / "tree" / link).symlink_to(project / target)
+    result = machine.shrink("apply", "tree")
+    assert result.exit_code == 1 and "leaves the tree" in result.output and not machine.org_folder.exists()
+    (project / "private").rename(project / "tree/private")
+    (project / "tree" / link).unlink()
+    (project / "tree" / link).symlink_to(target)
+    assert machine.shrink("apply", "tree").exit_code == 0
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a link away")
+def test_a_users_link_cannot_stand_for_roots_tree(machine, apply):
+    folder = machine.box.write("private/policy.toml", "history.days = 9").parent
+    folder.with_name("tree").symlink_to(folder)
+    os.lchown("tree", 12345, 12345)
+    assert "a link of another user's" in machine.shrink("apply", "tree").output
 
 
 def test_at_every_step_the_policy_is_the_old_one_or_the_new(machine, apply, monkeypatch):

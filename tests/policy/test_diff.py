@@ -58,6 +58,22 @@ def test_a_team_that_joins_an_override_is_shown(compare):
     assert [len(each) for each in report["overrides"].values()] == [1, 1]
 
 
+def test_a_lifted_lock_is_shown(machine, compare):
+    lift = 'locked = "recall"\noverrides = { reason = "Web", when.users = "*", set.recall.days = 9 }'
+    (lifted,) = compare(lift, before='locked = "recall"')["lifted_locks"]
+    assert (lifted["lock"], lifted["key"], lifted["ignored"]) == ("recall", "recall.days", False)
+    text = machine.shrink("policy", "diff", "old", "new").output
+    assert 'lifted recall (override "Web" sets recall.days = 9)' in text
+    machine.box.write("new/policy.d/60.toml", 'locked = "recall.days"')
+    assert "| refused to lift |" in machine.shrink("policy", "diff", "old", "new", "--markdown").output
+
+
+def test_a_removed_test_is_shown(machine, compare):
+    report = compare("", before='tests = { command = "acmectl", expect = "acme" }')
+    assert report["tests"] == {"added": [], "removed": [{"command": "acmectl", "expect": "acme"}]}
+    assert 'Tests\n  removed {"command": "acmectl"' in machine.shrink("policy", "diff", "old", "new").output
+
+
 def test_markdown_keeps_a_policys_text_as_text(compare):
     output = compare("filters.acme.drop = 'a|`b`|<img src=x>'", "--markdown").output
     assert '| `filters.acme.drop` | `["^Waiting"]` | `` ["a\\|`b`\\|<img src=x>"] `` |' in output

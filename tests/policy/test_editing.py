@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from shrink import changelog
-from shrink.policy import editing, files
+from shrink.policy import files
+from shrink.policy.writing import editing
 
 BEFORE = '# mine\nlevel = "standard"  # for now\n\n[commands]\nexclude = [\n  "a",  # why\n]\n'
 
@@ -98,7 +99,10 @@ def test_a_whole_rule_can_be_set(machine):
         (["locked", "level"], "only an organisation's file can lock"),
         (["history.enabled", "true"], "`history` is locked by"),
         (["rules.mine", "{ commands = 'git diff', filter = 'general' }"], "`rules.git-diff` is locked by"),
-        (["--project", "telemetry.enabled", "true"], "a project never sets telemetry"),
+        (["--project", "telemetry.enabled", "true"], "cannot set this"),
+        (["--project", "recall.allow", "x"], "cannot set this"),
+        (["--project", "agents.claude.compact_at", "200000"], "cannot set this"),
+        (["agents.claude.compact_at", "0"], "give 100000 to"),
     ],
 )
 def test_a_refused_edit_changes_nothing(machine, arguments, message):

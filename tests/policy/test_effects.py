@@ -8,14 +8,19 @@ from pathlib import Path
 import pytest
 
 from shrink.cli import hot
-from shrink.engine.reduce import reduce_finished
+from shrink.engine.pipeline import reduce_finished
 from shrink.policy import keys
 from shrink.policy.build import resolve
 from shrink.routes.pipelines import decide_stages
 from shrink.shells import functions
 from shrink.store import saved
 
-RULE = {"rules.t.commands": '"tool"', "rules.t.filter": '"t"', "filters.t.drop": '"^noise"'}
+RULE = {
+    "limits.min_bytes": "0",
+    "rules.t.commands": '"tool"',
+    "rules.t.filter": '"t"',
+    "filters.t.drop": '"^noise"',
+}
 STEPS = "".join(f"step number {number} of the job\n" for number in range(100))
 HOOK = {
     "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "/x/trim.sh"}]}]}
@@ -37,7 +42,7 @@ def shows(wanted, text=STEPS):
 
 def original_holds(wanted, padding=0):
     def probe(machine):
-        run(machine, f"noise\ntoken=abcdef\n{'x' * padding}\n")
+        run(machine, f"noise\ntoken=k3Jx9Qp2mZ\n{'x' * padding}\n")
         return any(wanted in Path(each.path).read_text() for each in saved.listing())
 
     return probe
@@ -139,11 +144,11 @@ EFFECTS = [
     ("recall.enabled", "false", original_holds("token"), True, False),
     ("recall.days", "1", old_original_survives, True, False),
     ("recall.max_mb", "1", original_holds("xxx\n", padding=1_100_000), True, False),
-    ("recall.mask_secrets", "false", original_holds("token=abcdef"), False, True),
+    ("recall.mask_secrets", "false", original_holds("token=k3Jx9Qp2mZ"), False, True),
     (
         "recall.redact",
         "'token=\\S+'",
-        original_holds("token=abc"),
+        original_holds("token=k3J"),
         True,
         False,
         "recall.mask_secrets = false",
@@ -207,9 +212,14 @@ def test_a_key_has_its_effect(machine, effect, is_set):
     assert observe(machine) == (with_it if is_set else without)
 
 
-# These need whole runs, and have their effects in tests/engine.
+# These need whole runs, and have their effects in tests/engine, tests/store and tests/hosts.
 IN_A_RUN = {
     ("limits", "fit"),
+    ("limits", "min_bytes"),
+    ("rules", "NAME", "min_bytes"),
+    ("recall", "allow"),
+    ("agents", "NAME", "output_limit"),
+    ("agents", "NAME", "compact_at"),
     ("memory", "output"),
     ("memory", "files"),
 }

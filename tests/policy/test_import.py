@@ -2,8 +2,8 @@
 
 import pytest
 
-from shrink.engine.reduce import preview
-from shrink.policy import rtk_patterns
+from shrink.engine.pipeline import preview
+from shrink.policy.writing import rtk_patterns
 from tests.hosts.helpers import rtk_init, tree
 
 CONFIG = """\
@@ -127,3 +127,12 @@ def test_expressions_as_commands(pattern, exact, partial):
         *((each, True) for each in exact),
         *((each, False) for each in partial),
     ]
+
+
+def test_a_pipelines_exemptions_are_carried_over_and_its_other_rules_are_listed(machine):
+    rule = '[[hook.before_tool.shell]]\nname = "{}"\naction = "{}"\nwhen = {{ command_matches = "^{} " }}\n'
+    folder = machine.box.home / ".config/rtk"
+    machine.box.write(folder / "pipeline.toml", rule.format("whole-diffs", "passthrough", "git diff"))
+    machine.box.write(folder / "pipelines/10-guard.toml", rule.format("no-push", "deny", "git push"))
+    assert "'no-push': shrink blocks nothing" in machine.shrink("import", "rtk").output
+    assert "raw: excluded" in machine.shrink("explain", "git diff").output

@@ -9,7 +9,7 @@ from shrink.engine.decide import decide
 from shrink.filters.job import LEVELS
 from shrink.policy import keys, sources
 from shrink.policy.build import Resolution, resolve
-from shrink.policy.layer import Layer
+from shrink.policy.reading.layer import Layer
 
 ORG = """
 rules.git-diff.level = "light"
@@ -28,6 +28,7 @@ ATTEMPTS = [
     ("enabled", "enabled = false"),
     ("history", "history.enabled = false"),
     ("recall.days", "recall.days = 9"),
+    ("recall.mask_secrets", 'recall.allow = "."'),
     ("disable", 'disable.env = "HOME"'),
     ("commands", 'commands.exclude = "pytest"'),
     ("commands.only", 'commands.only = "git"'),
@@ -155,6 +156,69 @@ def test_only_an_organisation_can_lock(machine):
     assert "only an organisation's file can lock" in machine.shrink("policy", "check").output
 
 
+def test_a_stricter_value_passes_and_a_later_one_cannot_undo_it(machine):
+    machine.org('locked = ["recall", "history"]\nrecall = { days = 9, redact = "a" }')
+    assert machine.shrink("policy", "set", "recall.days", "3").exit_code == 0
+    assert machine.shrink("policy", "set", "--add", "recall.redact", "b").exit_code == 0
+    assert "is locked" in machine.shrink("policy", "set", "history.days", "91").output
+    machine.project("recall.days = 5\nhistory.days = 7")
+    settings = machine.snapshot().settings
+    assert (settings["recall"]["days"], settings["recall"]["redact"]) == (3, ["a", "b"])
+    assert (settings["history"]["days"], resolve().ignored) == (7, [])
+
+
+def test_a_stricter_value_passes_the_lock_of_a_tree_in_the_variable(machine):
+    machine.box.write("tree/policy.toml", 'locked = "recall"\nrecall.days = 9')
+    machine.setenv("SHRINK_POLICY", "tree")
+    machine.user("recall.days = 3")
+    assert machine.snapshot().settings["recall"]["days"] == 3
+
+
+@pytest.mark.parametrize("lock", ["rules", "rules.script", "rules.script.level"])
+def test_a_locked_opt_in_stays_off(machine, lock):
+    machine.org(f'locked = "{lock}"')
+    machine.user('commands.others = "general"')
+    assert not machine.decide("./deploy").wrapped
+
+
+def test_a_locked_level_leaves_room_for_a_rule_on_ones_own_program(machine):
+    machine.org('locked = "level"')
+    machine.user(NEW_RULE.format("python manage.py"))
+    assert machine.decide("python manage.py migrate").rule == "mine"
+
+
+def test_a_limit_lock_binds_the_floor_of_each_rule_and_each_agents_keys(machine):
+    machine.org('locked = ["limits.min_bytes", "agents.codex"]')
+    machine.user("rules.pytest.min_bytes = 0\nagents.codex.output_limit = 900\nagents.pi.output_limit = 900")
+    assert [each.key for each in resolve().ignored] == ["agents.codex.output_limit", "rules.pytest.min_bytes"]
+
+
+def test_a_lock_may_name_a_rule_that_another_drop_in_defines(machine):
+    machine.org('locked = "rules.deploy"', "policy.d/00-locks.toml")
+    machine.org(ORG + 'programs.deploy-tool.value_flags = "-r"', "policy.d/10.toml")
+    machine.org('filters.deploy.drop = "."', "policy.d/20.toml")
+    assert machine.decide("deploy-tool -r eu apply").rule == "deploy"
+    assert machine.snapshot().custom_filter("deploy")["drop"] == ["^Waiting"]
+    assert [each.source[-7:] for each in resolve().ignored] == ["20.toml"]
+
+
+@pytest.mark.parametrize("other", ["10", "90"])
+@pytest.mark.parametrize(
+    ("key", "ours", "theirs", "holds"),
+    [("level", '"light"', '"aggressive"', "light"), ("conflicts.action", '"warn"', '"ignore"', "defer")],
+)
+def test_of_two_locks_the_more_cautious_holds_or_else_neither(machine, other, key, ours, theirs, holds):
+    machine.org(f'locked = "{key}"\n{key} = {ours}', "policy.d/50.toml")
+    machine.org(f'locked = "{key}"\n{key} = {theirs}', f"policy.d/{other}.toml")
+    assert machine.report("policy", "show")["values"][key]["value"] == holds
+    assert len(machine.report("policy", "check")["problems"]) == 2
+
+
+def test_set_respects_the_lock_of_a_later_drop_in(machine):
+    machine.box.write("policy.d/90.toml", 'locked = "level"')
+    assert "is locked" in machine.shrink("policy", "set", "--file", "policy.d/10.toml", "level", "off").output
+
+
 @pytest.mark.parametrize(
     ("lock", "advice"),
     [
@@ -181,7 +245,7 @@ VALUES = {
     ("enabled",): st.booleans(),
     ("level",): st.sampled_from(LEVELS),
     ("history", "enabled"): st.booleans(),
-    ("history", "days"): st.integers(1, 3),
+    ("recall", "max_mb"): st.integers(1, 3),
     ("conflicts", "allow"): st.lists(st.sampled_from("abc"), unique=True),
     ("commands", "exclude"): st.lists(st.sampled_from("abc"), unique=True),
     ("rules", "pytest", "level"): st.sampled_from(LEVELS),
@@ -206,9 +270,7 @@ def outcome(*layers):
 
 
 @settings(max_examples=60, deadline=None, database=None, derandomize=True)
-@given(
-    FILES, LOCKS, st.lists(st.tuples(st.sampled_from(["org", "user", "project", "extra"]), FILES), max_size=3)
-)
+@given(FILES, LOCKS, st.lists(st.tuples(st.sampled_from(["user", "project", "extra"]), FILES), max_size=3))
 def test_the_merge(org, locks, later):
     """Locked values never move, exclusions only grow, and otherwise the last word counts."""
     base = layer("org", org, locked=[keys.dotted(lock) for lock in sorted(locks)])

@@ -11,8 +11,8 @@ import pytest
 
 from shrink.engine import snapshot
 from shrink.engine.situation import is_within
-from shrink.policy import repository
-from shrink.policy.build import build
+from shrink.policy.build import build, shared
+from shrink.policy.reading import repository
 
 ME, MY_GROUP = pwd.getpwuid(os.geteuid()).pw_name, grp.getgrgid(os.getegid()).gr_name
 
@@ -102,11 +102,42 @@ def test_an_agents_override_is_in_the_same_snapshot(machine):
     assert levels == ["light", "standard", "standard"]
 
 
-def test_it_changes_what_any_file_of_the_tree_locks_and_the_lock_still_binds(machine):
-    machine.org(override())
-    machine.org('level = "aggressive"\nlocked = ["level", "rules.pytest"]', "policy.d/10.toml")
+def test_it_lifts_its_own_files_locks_and_they_still_bind_others(machine):
+    machine.org('level = "aggressive"\nlocked = ["level", "rules.pytest"]\n' + override(), "policy.d/10.toml")
     machine.user('level = "off"')
     assert [machine.decide(line).level for line in ("pytest", "git status")] == ["light", "light"]
+
+
+@pytest.mark.parametrize("name", ["policy.toml", "policy.d/10.toml", "policy.d/web.toml"])
+@pytest.mark.parametrize("own_lock", ["", 'locked = "recall.mask_secrets"\n'])
+def test_against_another_files_lock_it_is_ignored_and_named(machine, name, own_lock):
+    lock = machine.org('locked = "recall"', "policy.d/50.toml")
+    machine.org(own_lock + override(values='recall.mask_secrets = false, level = "light"'), name)
+    settings = machine.snapshot().settings
+    assert (settings["recall"]["mask_secrets"], settings["level"]) == (True, "light")
+    checked = machine.shrink("policy", "check")
+    assert checked.exit_code == 1 and f"ignored: `recall` is locked by {lock}" in checked.output
+    for verb in (["policy", "show"], ["explain", "pytest"]):
+        assert "ignored for recall.mask_secrets" in machine.shrink(*verb).output
+
+
+def test_machine_wide_files_owe_nothing_to_who_writes_them(machine):
+    compact = "agents.claude.compact_at = {}".format
+    machine.org(
+        override('agents = "claude"', compact(200_000)) + override(f'users = "{ME}"', compact(300_000))
+    )
+    assert [shared(by_all).agent_limits("claude")["compact_at"] for by_all in (True, False)] == [
+        200_000,
+        300_000,
+    ]
+
+
+def test_a_reason_may_hold_joined_emoji_but_no_hidden_text(machine):
+    reason = "Data \U0001f469\u200d\U0001f52c"
+    machine.org(override().replace("Whole logs", reason))
+    assert f"override {reason} (applies)" in machine.shrink("policy", "show").output
+    machine.org(override().replace("Whole logs", "Da\u200dta \u202e"))
+    assert "invisible character" in machine.error()
 
 
 def test_it_lifts_one_exclusion_and_widens_only(machine):
@@ -150,6 +181,9 @@ def test_keys_of_another_version_are_not_read(machine):
         (override('paths = "src"'), "not an absolute path"),
         (override('version = "new"'), "not a range of versions"),
         (override('agents = "cluade"'), "did you mean `claude`?"),
+        (override('agents = "claude-code"'), "did you mean `claude`?"),
+        (override('agents = "robot"'), "add an [agents.robot] table"),
+        (override('users = "other"', "agents.codex.compact_at = 5"), "give 20000 to 1000000 tokens"),
         (override(values='commands.exclude = "!make"'), "does not exclude `make`"),
         (override(more='expires = "01/03/2027"'), "write it as in 2027-03-01"),
         (override(more="expires = 2027-03-01T10:00:00"), "must be a day"),
@@ -167,6 +201,61 @@ def test_tests_name_their_caller_and_ignore_the_real_one(machine):
     test = '[[tests]]\ncommand = "pytest"\nexpect = "pytest"\nlevel = "{}"\n'.format
     machine.org(override(f'users = "{ME}"') + test("standard") + test("light") + f'when.users = "{ME}"')
     assert "2 passed, 0 failed." in machine.shrink("policy", "test").output
+
+
+ACME = """\
+commands.exclude = "make"
+rules.acme = { commands = "acmectl", filter = "acme" }
+filters.acme = { drop = "^Waiting", keep = "timed out" }
+recall.redact = 'acme_[0-9]+'
+[[tests]]
+command = "acmectl"
+expect = "acme"
+level = "standard"
+input = "Waiting for web-1\\nWaiting for web-2: timed out\\n"
+keeps = "web-2: timed out"
+drops = "web-1"
+[[tests]]
+command = "make"
+expect = "raw"
+[[tests]]
+input = "PASSWORD=tr0ub4dor-and-3"
+masks = "tr0ub4dor-and-3"
+"""
+
+
+@pytest.mark.parametrize(
+    ("values", "passes_in_own_file", "passes_elsewhere"),
+    [
+        ("filters.acme.keep = []", False, False),
+        ("recall.mask_secrets = false", False, False),
+        ('level = "light"', True, True),
+        ('commands.exclude = "acmectl"', True, True),
+        ('level = "aggressive"', True, False),
+        ('commands.exclude = "!make"', True, False),
+        ("filters.acme.drop = []", True, False),
+    ],
+)
+def test_tests_run_under_each_override(machine, values, passes_in_own_file, passes_elsewhere):
+    entry = override('agents = ["claude", "codex"], paths = "/srv/*/data/**", groups = "w*"', values)
+    machine.box.write("own/policy.toml", ACME + entry)
+    machine.box.write("other/policy.toml", ACME)
+    machine.box.write("other/policy.d/web.toml", entry)
+    for tree, passes in (("own", passes_in_own_file), ("other", passes_elsewhere)):
+        result = machine.shrink("policy", "test", tree)
+        assert (result.exit_code == 0, "under the override `Whole logs`" not in result.output) == (
+            passes,
+        ) * 2
+
+
+def test_only_the_tests_own_file_can_excuse_an_override(machine):
+    entry = override('groups = "web"', "filters.acme.keep = []")
+    excuse = '[[tests]]\ncommand = "acmectl"\nexpect = "acme"\nwhen.groups = "web"\n'
+    blanket = override('groups = "*"', "filters.acme.keep = []")
+    for main, drop_in, status in ((excuse, entry, 0), ("", entry + excuse, 1), (excuse + entry, blanket, 1)):
+        machine.box.write("tree/policy.toml", ACME + main)
+        machine.box.write("tree/policy.d/web.toml", drop_in)
+        assert machine.shrink("policy", "test", "tree").exit_code == status
 
 
 @pytest.mark.parametrize("verb", [["policy", "show"], ["audit"], ["explain", "pytest"]])
@@ -212,7 +301,7 @@ def test_explain_names_the_overrides_in_force_under_a_proposed_tree(machine):
 
 
 def test_an_agents_override_reaches_a_run_a_rewrite_and_a_hook(box):
-    coloured = "\x1b[32mhello there\x1b[0m\n"
+    coloured = "\x1b[32mhello there\x1b[0m\n" * 40
     box.replay("pytest", coloured)
     box.write("tree/policy.toml", override('agents = "copilot"', 'commands.exclude = "pytest"'))
     result = {
@@ -223,6 +312,9 @@ def test_an_agents_override_reaches_a_run_a_rewrite_and_a_hook(box):
     assert "hello there" in box.shrink("hook", "copilot", input=event).stdout
     box.env["SHRINK_POLICY"] = "tree"
     assert box.shrink("hook", "copilot", input=event).stdout == ""
-    for host, output, status in (("copilot", coloured, 1), ("pi", "hello there\n", 0)):
+    for host, output, status in (
+        ("copilot", coloured, 1),
+        ("pi", "hello there\n[line above: 40 times]\n", 0),
+    ):
         assert box.shrink("run", "--host", host, "--", "pytest").stdout == output
         assert box.shrink("rewrite", "--host", host, "pytest").returncode == status

@@ -85,7 +85,9 @@ COLOURED = b"\x1b[32mhello there\x1b[0m\n"
 def test_the_real_path_from_end_to_end(box):
     box.replay("pytest", COLOURED)
     box.replay("terraform", COLOURED)
-    box.policy('level = "off"\nrules.mine = { commands = "terraform", filter = "general" }')
+    box.policy(
+        'level = "off"\nlimits.min_bytes = 0\nrules.mine = { commands = "terraform", filter = "general" }'
+    )
     output = private_etc(
         box,
         """

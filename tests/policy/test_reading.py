@@ -5,8 +5,8 @@ import tomllib
 
 import pytest
 
-from shrink.policy.layer import from_bytes
 from shrink.policy.problems import line_of
+from shrink.policy.reading.layer import from_bytes
 
 CLEAN = """\
 # café

@@ -3,6 +3,7 @@
 import re
 import runpy
 import tomllib
+import types
 import typing
 from collections import Counter
 from pathlib import Path
@@ -11,10 +12,11 @@ import jsonschema
 import pytest
 
 from shrink.engine.cache import Watch
-from shrink.filters.apply import builtin_names
-from shrink.policy import examples, keys, lint, reference, sources
+from shrink.filters.registry import builtin_names
+from shrink.policy import keys, proposals, reference, sources
 from shrink.policy.build import Resolution
 from shrink.policy.model import Header, Policy
+from shrink.policy.review import lint, run_tests
 from tests.sandbox import REPO
 
 BUILT_IN = Resolution(sources.built_in(Watch()))
@@ -30,7 +32,7 @@ def stated(table):
 
 @each_built_in_file
 def test_a_built_in_files_own_tests_pass(layer):
-    results = examples.run(layer, BUILT_IN.snapshot())
+    results = run_tests.verdicts(proposals.alone(layer.source))
     assert [(result.command, result.failures) for result in results if result.failures] == []
     assert layer.data["version"] == 1
 
@@ -51,15 +53,15 @@ def test_every_built_in_rule_is_reached_by_a_test():
     snapshot = BUILT_IN.snapshot()
     reached = {test["expect"] for test in tests}
     reached |= {
-        examples.decision_for(test["command"], snapshot).rule for test in tests if test["expect"] == "raw"
-    } & {name for name, rule in stated("rules") if rule.get("raw") or rule.get("filter") == "file"}
+        run_tests.decision_for(test["command"], snapshot).rule for test in tests if test["expect"] == "raw"
+    } & {name for name, rule in stated("rules") if rule.keys() & {"raw", "level"} or rule["filter"] == "file"}
     assert {name for name, _ in stated("rules")} - reached == set()
 
 
 def test_built_in_rules_have_a_filter_or_a_reason_and_no_level():
     for name, rule in stated("rules"):
         assert (rule.get("filter") in builtin_names()) != bool(rule.get("raw")), name
-        assert "level" not in rule, name
+        assert rule.get("level") == ("off" if name in ("script", "python") else None), name
 
 
 @pytest.mark.parametrize("table", ["rules", "launchers", "programs", "rivals"])
@@ -117,11 +119,11 @@ def test_the_shipped_gates_pass_a_sound_policy_and_stop_a_bad_one(box, gate):
 
 
 def test_the_hot_paths_types_are_the_models():
-    types = runpy.run_path(str(REPO / "shrink/engine/settings.pyi"))
+    stubs = runpy.run_path(str(REPO / "shrink/engine/settings.pyi"))
     snapshot = BUILT_IN.snapshot()
-    assert_shape(snapshot.settings, types["Settings"])
+    assert_shape(snapshot.settings, stubs["Settings"])
     for name in ("git", "env"):
-        assert_shape(snapshot.program(name), types["Program"])
+        assert_shape(snapshot.program(name), stubs["Program"])
 
 
 def assert_shape(value, kind):
@@ -134,5 +136,7 @@ def assert_shape(value, kind):
         assert isinstance(value, origin)
         for each in value.values() if origin is dict else value:
             assert_shape(each, parts[-1])
+    elif origin is types.UnionType:
+        assert isinstance(value, kind)
     else:
         assert value in parts if parts else isinstance(value, kind)

@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 import shrink
-from shrink.policy import org
+from shrink.policy.review import org
 from tests.sandbox import REPO
 
 MAIN = 'locked = ["telemetry"]\ntests = { command = "git status", expect = "git-status" }\n'
@@ -178,6 +178,24 @@ def test_the_emergency_switch_works_under_a_lock_and_passes_the_gates(machine, t
     install(machine, tree)
     machine.user("enabled = true")
     assert machine.decide("git status").outcome == "disabled"
+
+
+def test_a_locked_switch_off_spares_the_tests_of_files_that_sort_after_it(machine, tree):
+    (tree / "policy.d/10-acme.toml").rename(tree / "policy.d/acme.toml")
+    machine.box.write(tree / "policy.d/99-off.toml", 'enabled = false\nlocked = "enabled"')
+    assert "2 passed, 0 failed." in machine.shrink("policy", "test", tree).output
+
+
+@pytest.mark.parametrize("named", ["shrink", "shrink/policy.toml", ""])
+def test_check_names_the_files_that_nothing_reads(machine, tree, named):
+    lost = ["99-off.toml", "policies.d/a.toml", "policy.d/a.TOML", "policy.d/b.conf", "policy.d/web/a.toml"]
+    others = ["policy.d/a.toml.bak", "policy.d/.a.toml", ".shrink.toml", "previous/policy.toml"]
+    files = dict.fromkeys(lost + others, "enabled = false")
+    files |= {"policy.d/c.yaml": "enabled: false", "policy.d/README.md": "# Ours", "ruff.toml": "fix = true"}
+    for name, text in files.items():
+        machine.box.write(tree / name, text) if named else machine.org(text, name)
+    problems = machine.report("policy", "check", *named.split())["problems"]
+    assert {each["source"].rpartition("shrink/")[2] for each in problems} == {*lost, "policy.d/c.yaml"}
 
 
 def test_a_negated_exclusion_is_a_finding(machine):

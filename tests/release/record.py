@@ -41,13 +41,17 @@ def _use(box):
     box.write(".shrink.toml", PROJECT_POLICY)
     box.shrink("policy", "set", "commands.exclude", "git blame", check=True)
     box.shrink("policy", "trust", input="y\n", check=True)
-    hosts = re.search(r"HOST is (.*?)\.", box.shrink("install", "--help").stdout, re.S)[1]
+    hosts = re.search(r"HOST is (?:one of )?(.*?)\.", box.shrink("install", "--help").stdout, re.S)[1]
     box.shrink("install", *re.split(r",\s+|\s+or\s+", hosts), check=True)
     box.shrink("install", "--project", "claude", "copilot", "opencode", "pi", check=True)
     box.shrink("run", "--host", "codex", "--", "git", "status", check=True)
     (day,) = box.state.glob("history/*.jsonl")
     day.rename(day.with_name("2020-01-01.jsonl"))  # the next run turns it into totals
     box.shrink("run", "--host", "claude", "--", "git", "status", check=True)
+    call = {"tool_name": "Bash", "tool_input": {"command": "git diff"}, "tool_use_id": "call-1"}
+    call["tool_response"] = box.run("git", "diff").stdout
+    event = {"hook_event_name": "PostToolBatch", "session_id": "s", "prompt_id": "p", "tool_calls": [call]}
+    box.shrink("hook", "claude", input=json.dumps({**event, "cwd": str(box.project)}), check=True)  # memory
     box.shrink("recall", check=True)
 
 
@@ -77,7 +81,7 @@ def record(box, command):
     files = {
         str(path.relative_to(box.root)): {
             "mode": f"{path.stat().st_mode & 0o777:o}",
-            "text": path.read_text(),
+            "text": path.read_text(errors="surrogateescape"),
         }
         for path in paths
         if not {".git", ".cache"} & set(path.parts) and not path.name.startswith(("app.py", "notes.txt"))
@@ -95,7 +99,7 @@ def restore(box, path):
     for placeholder, value in _placeholders(box, SHRINK, REPO / "shrink_launch.py").items():
         text = text.replace(placeholder, value)
     for name, file in json.loads(text).items():
-        box.write(box.root / name, file["text"]).chmod(int(file["mode"], 8))
+        box.write(box.root / name, file["text"].encode(errors="surrogateescape")).chmod(int(file["mode"], 8))
     for folder in (box.state, box.root / SUPPORT):
         folder.chmod(0o700)
 

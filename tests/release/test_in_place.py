@@ -1,4 +1,4 @@
-"""Upgrading a real installation of the first release, while its shells are open."""
+"""Upgrading a real installation of each earlier release, while its shells are open."""
 
 import json
 import subprocess
@@ -10,8 +10,6 @@ from tests import wheels
 from tests.hosts.helpers import HINT
 from tests.sandbox import REPO
 
-FIRST_RELEASE = "a5c402b"
-
 
 def ask(shell, line):
     shell.stdin.write(f"{line}; echo '<end>'\n")
@@ -20,9 +18,10 @@ def ask(shell, line):
 
 
 @pytest.mark.slow
-def test_open_shells_and_all_that_was_stored_and_installed_still_work(box):
+@pytest.mark.parametrize("release", ["a5c402b", "960a42d"])
+def test_open_shells_and_all_that_was_stored_and_installed_still_work(box, release):
     if box.run(
-        "git", "-C", REPO, "-c", "safe.directory=*", "archive", FIRST_RELEASE, "-o", box.root / "old.tar"
+        "git", "-C", REPO, "-c", "safe.directory=*", "archive", release, "-o", box.root / "old.tar"
     ).returncode:
         pytest.skip("needs the repository's history")
     (box.root / "old").mkdir()

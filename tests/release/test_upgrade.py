@@ -5,6 +5,7 @@ import shlex
 
 import pytest
 
+from shrink.memory import store as memory
 from tests.release.record import DATA, OWN_FILES, SUPPORT, restore
 
 HINT = '(use "git'
@@ -148,3 +149,10 @@ def test_uninstalling_from_the_old_record_gives_the_users_files_back(old, reinst
     old.shrink("uninstall", "--project", check=True)
     old.shrink("uninstall", check=True)
     assert left_by_shrink(old) == OWN_FILES
+
+
+def test_memory_keeps_its_calls_and_vouches_for_no_text(box):
+    restore(box, DATA / "0.2.0.json")
+    (path,) = box.state.glob("memory/*")
+    ((*_, (_command, words, units)),) = memory._parsed(path.read_bytes())
+    assert words and not units

@@ -10,7 +10,7 @@ from shrink.policy import sources
 class Shrink:
     def __call__(self, *arguments, status=0, **options):
         result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False, **options)
-        assert result.exit_code == status, result.output
+        assert status in (None, result.exit_code), result.output
         return result
 
     def json(self, *arguments, **options):

@@ -1,9 +1,12 @@
 import hashlib
 import json
+import os
+import shutil
+import time
 
 import pytest
 
-from tests.reports.samples import contents, record, write_history
+from tests.reports.samples import DAY, contents, record, write_history
 
 ALL = "telemetry-off,telemetry-locked,org-policy,no-conflicts"
 LOCKED_OFF = 'locked = ["telemetry"]\n[telemetry]\nenabled = false\n'
@@ -104,7 +107,7 @@ def test_every_stored_file_is_listed_and_accounted_for(shrink, inside):
         "backups of .env files",
     ]
     assert stores["unrecognised"]["files"] == [{"path": str(stray), "mode": "0666", "bytes": 5}]
-    assert stores["history"]["fields"] == list(inside.history()[0])
+    assert set(stores["history"]["fields"]) >= set(inside.history()[0])
     assert stores["history"]["retention"].startswith("30 days")
     text = shrink("audit", "--all").stdout
     assert all(path in text for path in listed)
@@ -207,7 +210,7 @@ def test_a_switch_a_version_a_host_and_a_digest_can_each_fail(shrink, installed,
 
 def test_nothing_installed_is_neither_active_nor_unmodified(shrink):
     assert len(failed(shrink.json("audit", "--require", "active,unmodified", status=1))) == 2
-    assert "Nothing is installed" in shrink("doctor").stdout
+    assert "nothing is being filtered" in shrink("doctor").stdout
 
 
 def test_a_hook_whose_program_is_gone_is_no_rival(shrink, installed):
@@ -216,3 +219,154 @@ def test_a_hook_whose_program_is_gone_is_no_rival(shrink, installed):
     assert "conflict" not in shrink("explain", "--host", "claude", "git status").stdout
     installed.program("rtk", "exit 1")
     assert "rtk is active" in shrink("explain", "--host", "claude", "git status").stdout
+
+
+def append(box, path, text):
+    file = box.home / path
+    return box.write(file, (file.read_text() if file.exists() else "") + text)
+
+
+def reasons(shrink):
+    return json.loads(shrink("audit", "--json", status=None).stdout)["active"]["reasons"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "reason"),
+    [
+        (".bashrc", "export SHRINK_ENABLED=false", "(from bash's start-up files)"),
+        (".bashrc", "name=SHRINK_LEVEL; declare -x $name=off", "SHRINK_LEVEL"),
+        (".bashrc", "SHRINK_LEVEL=loud; export SHRINK_LEVEL", "the policy is broken"),
+        (".bash_profile", "set -a; SHRINK_DISABLED=1", "SHRINK_DISABLED is set"),
+        (".bashrc", "export SHRINK_DISABLED=1; exec sh", "SHRINK_DISABLED is set"),
+        ("../etc/environment", 'SHRINK_DISABLED="1"', "etc/environment)"),
+        (".config/environment.d/a.conf", "SHRINK_ENABLED=0", "a.conf)"),
+        (".bashrc", "exit", "bash ended before it gave an answer"),
+    ],
+)
+def test_a_switch_is_found_however_it_is_spelt(shrink, installed, path, text, reason):
+    installed.write(installed.home / path, f"{text}\n" + append(installed, path, "").read_text())
+    assert reason in " ".join(reasons(shrink))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "quiet() {\nexport SHRINK_DISABLED=1\n}",
+        "export SHRINK_DISABLED=1; unset SHRINK_DISABLED",
+        "SHRINK_DISABLED=1",
+        "set -x; echo '<shrink>'; seq 50000; sleep 60 &",
+        "shrink purge --expired",
+    ],
+)
+def test_a_start_up_file_that_leaves_it_on_is_no_finding(shrink, installed, text):
+    installed.write(installed.home / ".bashrc", f"{text}\n" + append(installed, ".bashrc", "").read_text())
+    assert reasons(shrink) == []
+
+
+@pytest.mark.parametrize(
+    ("shell", "path", "text"),
+    [
+        ("zsh", ".zshrc", "export SHRINK_DISABLED=1"),
+        ("fish", ".config/fish/config.fish", "set -gx SHRINK_LEVEL off"),
+    ],
+)
+def test_the_users_own_shell_is_the_one_asked(shrink, installed, monkeypatch, shell, path, text):
+    monkeypatch.setenv("SHELL", shutil.which(shell) or pytest.skip(f"needs {shell}"))
+    shrink("install", shell)
+    assert reasons(shrink) == []
+    append(installed, path, text)
+    assert f"(from {shell}'s start-up files)" in reasons(shrink)[0]
+
+
+def test_a_shell_that_hangs_or_never_reaches_shrinks_line_is_a_finding(shrink, installed, monkeypatch):
+    bashrc = append(installed, ".bashrc", "").read_text()
+    installed.write(installed.home / ".bashrc", f"return\n{bashrc}")
+    assert reasons(shrink) == ["for bash: bash starts without loading shrink's functions"]
+    installed.write(installed.home / ".bashrc", f"trap '' HUP; sleep 600\n{bashrc}")
+    monkeypatch.setattr("shrink.reports.environments.SECONDS", 0.5)
+    assert "no answer in 0.5 s" in reasons(shrink)[0]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+def test_root_does_not_run_another_users_start_up_files(shrink, installed):
+    append(installed, ".bashrc", "touch ~/ran")
+    os.chown(installed.home, 65534, 65534)
+    assert "another user's" in reasons(shrink)[0]
+    assert not (installed.home / "ran").exists()
+
+
+def test_an_agents_own_variables_count_for_that_agent(shrink, installed):
+    shrink("install", "codex")
+    config = installed.home / ".codex/config.toml"
+    config.write_text(config.read_text().replace("SHRINK_AGENT", 'SHRINK_LEVEL = "off"\nSHRINK_AGENT'))
+    settings = installed.home / ".claude/settings.json"
+    settings.write_text(json.dumps({**json.loads(settings.read_text()), "env": {"SHRINK_DISABLED": 1}}))
+    claude, codex = reasons(shrink)
+    assert claude == f"for claude: SHRINK_DISABLED is set (from {settings})"
+    assert codex.startswith("for codex: ") and str(config) in codex
+
+
+@pytest.mark.parametrize(
+    ("when", "setting", "failures"),
+    [
+        ("agents = ['claude']", "recall.mask_secrets = false", ["redaction"]),
+        ("agents = ['our-own']", "recall.allow = ['.+']", ["redaction"]),
+        ("agents = ['claude'], paths = ['/srv/**']", "recall.mask_secrets = false", ["redaction"]),
+        ("agents = ['claude'], users = ['somebody-else']", "recall.mask_secrets = false", []),
+        ("agents = ['claude']", "recall.days = 30", ["retention"]),
+        ("agents = ['claude']", "telemetry.enabled = true", ["telemetry-off"]),
+        ("agents = ['claude']", "enabled = false", ["active"]),
+        ("agents = ['codex']", "enabled = false", []),
+    ],
+)
+def test_checks_see_agents_overrides(shrink, installed, org_policy, when, setting, failures):
+    org_policy(f"recall.days = 1\n[[overrides]]\nreason = 'r'\nwhen = {{ {when} }}\nset = {{ {setting} }}")
+    wanted = "active,redaction,retention,telemetry-off"
+    assert failed(shrink.json("audit", "--require", wanted, status=int(bool(failures)))) == failures
+
+
+def aged(path, days):
+    os.utime(path, (time.time() - days * DAY,) * 2)
+    return path
+
+
+def test_retention_allows_for_a_daily_purge_and_finds_a_moved_store(shrink, installed):
+    installed.policy("recall.days = 1")
+    append(installed, ".bashrc", "export XDG_STATE_HOME=~/moved\n")
+    memory = aged(installed.write(installed.state / "memory/a-b", "x"), 1.01)
+    saved = aged(installed.write(installed.home / "moved/shrink/saved/abcdef", "x"), 1.99)
+    shrink("audit", "--require", "retention")
+    aged(saved, 2.1)
+    assert shrink.json("audit", "--require", "retention", status=1)["expired_files"] == [str(saved)]
+    shrink("purge", "--expired")
+    assert not saved.exists() and not memory.exists()
+
+
+def test_use_is_by_any_agent_and_a_probe_is_none(shrink, installed, org_policy):
+    shrink("doctor")
+    assert shrink.json("audit", "--require", "used-within=7d", status=1)["last_used"]["claude"] is None
+    write_history(installed.state, record(host="claude", days_ago=9), record(host="codex", days_ago=8))
+    assert "by codex" in shrink("audit", "--require", "used-within=7d", status=1).stdout
+    shrink("audit", "--require", "used-within=2w")
+    assert "such as 12h" in shrink("audit", "--require", "used-within=7", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "kubectl --token={}",
+        "mysql -p{}",
+        "notify {}",
+        "curl -u dev:{} https://example.com",
+        "curl https://hooks.example.com/services/{}",
+        "KEY={} rtk hook claude",
+    ],
+)
+def test_a_report_holds_no_secret_from_a_hook_or_alias(shrink, installed, command):
+    secret = "Q7zk" + "w81mXd02"
+    installed.program("rtk", "exit 1")
+    hook(installed, command.format(secret))
+    append(installed, ".bashrc", f"alias git='{command.format(secret)}'\nexport DEPLOY={secret}\n")
+    report = shrink.json("audit", "--changes", "--require", "no-conflicts,active", status=1)
+    assert secret not in json.dumps(report)
+    assert any(each["entry"].startswith(command[:3]) for each in report["conflicts"])

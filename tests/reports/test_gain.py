@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from shrink.store import folders
+from shrink.roster import Limit
+from shrink.store import folders, history
 from tests.reports.samples import record, write_history
 
 
@@ -167,3 +168,19 @@ def test_a_million_records_take_under_200_mb_and_show_progress(box):
     assert json.loads(done.stdout)["total"]["runs"] == 1_000_000
     assert progress == [f"Reading history: {part}%" for part in (25, 50, 75, 100)]
     assert int(peak) * (1 if sys.platform == "darwin" else 1024) < 200_000_000
+
+
+def test_the_limit_that_the_agent_had_outranks_its_default(shrink, inside):
+    history.append(
+        "run", "pytest", days=9, raw=90_000, shown=900, host="claude", limit=Limit(100_000, kept=9)
+    )
+    history.append("run", "pytest", days=9, raw=9000, shown=900, host="claude", limit=Limit(5000, kept=2000))
+    history.append("recall", "pytest", days=9, shown=9000, host="claude", limit=Limit(5000, kept=2000))
+    total = shrink.json("gain")["total"]
+    assert (total["baseline_bytes"], total["shown_bytes"], total["recalled_bytes"]) == (92_000, 1800, 2000)
+
+
+def test_runs_under_the_floor_are_counted(shrink, inside):
+    for floor in (True, False, False, False):
+        history.append("run", "ls", days=9, raw=90, shown=90, floor=floor)
+    assert shrink.json("gain")["under_floor"] == {"runs": 1, "share": 0.25}

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from shrink import changelog
-from shrink.store import folders
+from shrink.store import folders, totals
 from tests.reports.samples import contents, record, write_history
 
 RULE = "rules.deploy = { commands = ['deploy-tool'], filter = 'f' }\nfilters.f.drop = ['^Waiting']\n"
@@ -84,3 +84,11 @@ def test_a_file_that_cannot_be_deleted_is_reported(shrink, inside, monkeypatch):
     path = write_history(inside.state, record())
     monkeypatch.setattr(os, "unlink", refuse)
     assert str(path) in shrink("purge", "--yes", status=1).stderr
+
+
+def test_a_long_backlog_goes_into_the_totals_whole(shrink, inside, monkeypatch):
+    monkeypatch.setattr(totals, "_BYTES_PER_RUN", 1)
+    for days in (400, 401, 402):
+        os.utime(write_history(inside.state, record(days_ago=days)), (0, 0))
+    assert shrink.json("purge", "--expired")["deleted"]["files"] == 3
+    assert totals.current(str(inside.state / "history"))["pytest"]["runs"] == 3

@@ -204,12 +204,21 @@ def stored_with(machine, python):
             "grep -qi . notes.txt",
         ),
         *("git status > f", "git diff --quiet; true"),
+        *(
+            "./own.tmp",
+            "python3 own.tmp a",
+            "timeout 9 ./own.tmp",
+            "env A=1 python3 -u own.tmp",
+            "sh own.tmp",
+        ),
     ],
 )
 def test_python_is_not_started(machine, line):
     if machine.shell == "fish" and line.startswith(("git status >", "git diff")):
         pytest.skip("a fish function cannot see its own redirections")
     stored_with(machine, machine.program("spy", f"touch {machine.root}/started"))
+    machine.program("python3", "true")
+    machine.program(machine.project / "own.tmp", "true")
     machine.run(machine.shell, "-c", line, check=True)
     assert not (machine.root / "started").exists()
     machine.run(machine.shell, "-c", "git status")

@@ -55,8 +55,18 @@ POSIX_ONLY = [
     "grep -q x notes; git diff --quiet",
     ". ./settings.sh && pytest | tail -3",
     "'pytest' -q",
+    "pytest note*; git log",
+    "git log; pytest note*",
+    "pytest note* | tail -3; true",
+    "for i in 1; do grep -c x notes; git log | head -1; head -1 a.log; done",
+    "for i in 1; do rg x; done; grep -c x notes",
+    "git -C $(pwd) log; git rev-parse HEAD",
+    "HOME=$PWD/own.tmp pytest",
+    f"echo {'a' * 4000}; pytest",
+    f"cat >new.tmp <<END\n{'a' * 9000}\nEND\npytest",
 ]
 POLICIES = ["", "commands.others = 'general'", "commands.pipelines = false", "commands.exclude = ['tail']"]
+POLICIES.append("rules.script.level = 'standard'")
 STARTS = {
     "command": lambda machine, line: machine.run(machine.shell, "-c", line),
     "eval": lambda machine, line: machine.run(

@@ -33,7 +33,9 @@ def test_one_file_of_a_diff(box, name):
     for each in ("ab.py", "b.py", "b.pyi"):
         box.write(each, f"see b.py from {each}\n")
     box.run("git", "add", "--", "ab.py", "b.py", "b.pyi", check=True)
-    box.shrink("run", "--", "git", "diff", "--cached")
+    box.write("c.lock/package-lock.json", "".join(f'"entry {n}": true,\n' for n in range(5000)))
+    box.run("git", "add", "c.lock", check=True)
+    assert "[cut: " in box.shrink("run", "--", "git", "diff", "--cached").stdout
     assert box.shrink("recall", "--file", name).stdout == box.run("git", "diff", "--cached", "b.py").stdout
 
 

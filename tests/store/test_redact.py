@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shrink.store import redact
-from shrink.store.redact import Redactor
+from shrink.store import masking
+from shrink.store.masking import Redactor
 
 
 def masked(patterns, batches):
@@ -39,7 +39,7 @@ def test_the_result_does_not_depend_on_where_batches_end(pieces, size):
     patterns = [r"token=\w{1,9}", r"(?s)<.{0,12}?>", "^key", r"(?<=>)é"]
     text = b"".join(pieces)
     whole = masked(patterns, [text])
-    with mock.patch.object(redact, "WINDOW", 40):
+    with mock.patch.object(masking, "WINDOW", 40):
         assert masked(patterns, [text[at : at + size] for at in range(0, len(text), size)]) == whole
 
 

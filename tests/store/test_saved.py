@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from shrink.engine.originals import Keeper
 from shrink.store import saved
 from tests import cases
 
@@ -37,6 +38,23 @@ def test_recall_gives_the_original_bytes_without_a_rerun(box):
     assert box.shrink("recall", text=False).stdout == output
     assert box.shrink("recall", wanted, cwd=box.tmp, text=False).stdout == output
     assert [(each["kind"], each["shown"]) for each in box.history()[1:]] == [("recall", len(output))] * 2
+
+
+def test_recall_does_not_pass_off_older_output_as_the_last(inside):
+    wanted = id_in(run_pytest(inside).stdout)
+    assert inside.shrink("recall").stderr == ""
+    run_pytest(inside, b"1 failed\n")
+    assert "later output with nothing cut was not saved" in inside.shrink("recall").stderr
+    keeper = Keeper(cases.builtin_policy().settings, "grep", str(inside.project), store=True)
+    keeper.add(b"a.py:1:a hit\n", "stdout")
+    keeper.decline()
+    keeper.close()
+    done = inside.shrink("recall")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "nothing was cut" in done.stderr and wanted in done.stderr
+    assert [each.id for each in saved.listing()] == [wanted]
+    run_pytest(inside)
+    assert inside.shrink("recall", text=False).stdout == FAILING.stdout
 
 
 def test_the_same_output_is_shrunk_to_the_same_text(box):
@@ -135,7 +153,7 @@ def test_the_oldest_go_when_the_size_limit_is_passed(inside):
 def test_an_original_that_outgrows_the_limit_says_so(box):
     box.policy("recall.max_mb = 4")
     box.program("pytest", "yes 'the same line' | head -n 400000; echo last")
-    assert box.shrink("run", "--", "pytest").stdout.endswith("last\n")
+    assert box.shrink("run", "--", "pytest").stdout.splitlines()[-2] == "last"
     assert box.shrink("recall").stdout.endswith("see recall.max_mb]\n")
 
 

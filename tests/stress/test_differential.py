@@ -27,10 +27,7 @@ class Pair:
         self.wrapped.hook_start_up()
 
     def differs(self, line, persistent=False):
-        """Tried twice, since no shell waits for a process substitution to write its files."""
-        return all(
-            _outcome(self.plain, line, persistent) != _outcome(self.wrapped, line, persistent) for _ in "12"
-        )
+        return _outcome(self.plain, line, persistent) != _outcome(self.wrapped, line, persistent)
 
 
 def _outcome(machine, line, persistent):

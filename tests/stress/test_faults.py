@@ -185,7 +185,7 @@ def test_an_upgrade_outdates_the_snapshot(box):
 
 @pytest.mark.parametrize(
     "missing",
-    ["cli/main.py", "cli/hot.py", "cli/run.py", "engine/run.py", "engine/pump.py", "policy/build.py"],
+    ["cli/main.py", "cli/hot.py", "cli/run.py", "engine/proxy.py", "engine/pipeline.py", "policy/build.py"],
 )
 def test_in_the_middle_of_an_upgrade_commands_still_run(box, missing):
     box.program("git", f"echo '  {HINT} add\" to track)'; echo once >> ran; exit 3")

@@ -2,75 +2,83 @@
 
 from __future__ import annotations
 
-from shrink import roster
 from shrink.routes import handled
-from shrink.store import memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shrink.routes.remembered import Remembered
+    from shrink.memory.hooks import HookMemory
     from shrink.routes.results import Results, Table
 
 
 def answer(event: Table, results: Results) -> Table | None:
-    name, tool, response = event.get("hook_event_name"), event.get("tool_name"), event.get("tool_response")
-    if name in ("PreCompact", "PostCompact"):
-        memory.forget(str(event["session_id"]))
-    elif name == "PostToolBatch" and event.get("prompt_id"):
-        _note(event["tool_calls"], _remembered(event, results))
-    if name != "PostToolUse" or not isinstance(response, dict):
-        return None  # Copilot runs these hooks too, with its own results
+    tool, response = event.get("tool_name"), event.get("tool_response")
     # Hooks of several scopes run side by side, each on the original.
     call = f"{event.get('session_id')} {event.get('tool_use_id')}"
     results.is_first_hook = lambda: "tool_use_id" not in event or handled.add(call)
-    if tool in ("Grep", "Glob"):
+    if tool not in ("Grep", "Glob"):
+        changes = _for_memory(event, results)
+    elif event.get("hook_event_name") == "PostToolUse" and isinstance(response, dict):
         changes = _changes(tool, event["tool_input"], response, results)
-    elif tool in ("Bash", "Read") and event.get("prompt_id"):
-        changes = (_bash if tool == "Bash" else _read)(
-            event["tool_input"], response, _remembered(event, results)
-        )
     else:
+        return None  # Copilot runs these hooks too, with its own results
+    if not isinstance(response, dict) or {**response, **changes} == response:
         return None
     updated = {**response, **changes}
-    if updated == response:
-        return None
     return {"hookSpecificOutput": {"hookEventName": "PostToolUse", "updatedToolOutput": updated}}
 
 
-def _remembered(event: Table, results: Results) -> Remembered:
-    """No event tells of a rewind, but a new prompt follows each."""
-    return results.remembered(event["session_id"], f"{event.get('agent_id')} {event['prompt_id']}")
+def _for_memory(event: Table, results: Results) -> Table:
+    name, response = event.get("hook_event_name"), event.get("tool_response")
+    if name in ("PreCompact", "PostCompact"):
+        from shrink.memory.store import forget
+
+        forget(str(event["session_id"]))
+    if not (results.has_memory and event.get("prompt_id")):
+        return {}
+    from shrink.memory.hooks import HookMemory
+    from shrink.memory.store import Context
+
+    # No event tells of a rewind, but a new prompt follows each.
+    context = Context(str(event["session_id"]), f"{event.get('agent_id')} {event['prompt_id']}")
+    # This comes once all of a reply's calls have ended, with their results as the model gets them.
+    for call in event["tool_calls"] if name == "PostToolBatch" else ():
+        text = call.get("tool_response") if call["tool_name"] in ("Bash", "Read") else None
+        context.note(_command(call), text if isinstance(text, str) else None, call["tool_use_id"])
+    changes: Table = {}
+    if name == "PostToolUse" and event["tool_name"] in ("Bash", "Read") and isinstance(response, dict):
+        memory = HookMemory(results, context, event["tool_use_id"])
+        changes = (_bash if event["tool_name"] == "Bash" else _read)(_command(event), response, memory)
+    if name in ("PostToolUse", "PostToolUseFailure"):
+        context.note(
+            _command(event), None, event["tool_use_id"]
+        )  # for the rest of this reply, it is the latest
+    return changes
 
 
-def _note(calls: list[Table], remembered: Remembered) -> None:
-    """This event comes once all of a reply's calls have ended, with their results as the model gets them."""
-    for call in calls:
-        given, text = call.get("tool_input") or {}, call.get("tool_response")
-        request = str(given.get("command") or given.get("file_path") or "")
-        kind = roster.AGENTS["claude"].kind_of(call["tool_name"])
-        remembered.note(kind, request, text if isinstance(text, str) else "", call["tool_use_id"])
+def _command(call: Table) -> str:
+    given = call.get("tool_input") or {}
+    return str(given.get("command") or given.get("file_path") or "")
 
 
-def _bash(given: Table, response: Table, remembered: Remembered) -> Table:
+def _bash(line: str, response: Table, memory: HookMemory) -> Table:
     is_elsewhere = any(
         map(response.get, ("interrupted", "isImage", "persistedOutputPath", "backgroundTaskId"))
     )
-    return {} if is_elsewhere else {"stdout": remembered.shell(given["command"], response["stdout"], 0)}
+    return {} if is_elsewhere else {"stdout": memory.shell(line, response["stdout"], 0)}
 
 
-def _read(given: Table, response: Table, remembered: Remembered) -> Table:
-    """A marker at the top takes the number of the last line that it stands for."""
+def _read(path: str, response: Table, memory: HookMemory) -> Table:
+    """Claude Code numbers the lines itself. The mark takes the number of the last one that it stands for."""
     if response.get("type") != "text":
         return {}
     file = response["file"]
     rows = [f"{number}\t{row}" for number, row in enumerate(file["content"].split("\n"), file["startLine"])]
-    kept = remembered.read(given["file_path"], "\n".join(rows), numbered=True).split("\n")
-    if kept == rows:
+    mark, *kept = memory.read(path, "\n".join(rows)).split("\n")
+    if mark == rows[0]:
         return {}
-    numbers = [int(row.partition("\t")[0]) - index for index, row in enumerate(kept) if row[0].isdigit()]
-    content = "\n".join(row.partition("\t")[2] if row[0].isdigit() else row for row in kept)
-    start = numbers[0] if numbers else file["startLine"]
-    return {"file": {**file, "content": content, "startLine": start, "numLines": len(kept)}}
+    content = "\n".join([mark, *(row.partition("\t")[2] for row in kept)])
+    start = file["startLine"] + len(rows) - len(kept) - 1
+    return {"file": {**file, "content": content, "startLine": start, "numLines": len(kept) + 1}}
 
 
 def _changes(tool: str, given: Table, response: Table, results: Results) -> Table:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import json
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from shrink.edits.base import Edit, dig
 from shrink.edits.json_hook import JsonHook, marked
-from shrink.hostkit import places, startup
+from shrink.hostkit import memory, places, startup
 from shrink.hostkit.finding import Finding
 from shrink.hostkit.places import PROJECT, SYSTEM, USER, Place, agent_folder
 from shrink.hostkit.survey import Sighting, Survey, strings
@@ -21,6 +21,9 @@ NAME = "claude"
 SCOPES: tuple[str, ...] = (USER, PROJECT, SYSTEM)
 _EVENTS = ("PreToolUse", "PostToolUse")
 _MEMORY_EVENTS = ("PostToolBatch", "PreCompact", "PostCompact")
+_CONTEXT_HINTS = (
+    "tengu_hazel_osprey"  # the feature flag that lets the server ask for old results to be cleared
+)
 _TOOLS = ("Bash",)
 _PREFIX = "CLAUDE_CODE_SHELL_PREFIX"
 
@@ -36,13 +39,15 @@ def _file(place: Place) -> Path:
 
 
 def edits(place: Place) -> list[Edit]:
-    start = {"hooks": [{"type": "command", "command": _session_command(place), "timeout": 30}]}
+    start: object = {"hooks": [{"type": "command", "command": _session_command(place), "timeout": 30}]}
     hooks = [{"type": "command", "command": marked(place.hook_command(NAME)), "timeout": 5}]
-    return [
-        JsonHook(_file(place), "SessionStart", json.dumps(start)),
-        JsonHook(_file(place), "PostToolUse", json.dumps({"matcher": "Bash|Read|Grep|Glob", "hooks": hooks})),
-        *(JsonHook(_file(place), event, json.dumps({"hooks": hooks})) for event in _MEMORY_EVENTS),
-    ]
+    kinds = memory.wanted(place, NAME)
+    tools = "Bash|" * bool(kinds) + "Read|" * ("files" in kinds) + "Grep|Glob"
+    groups = {"SessionStart": start, "PostToolUse": {"matcher": tools, "hooks": hooks}}
+    if kinds:
+        groups["PostToolUseFailure"] = {"matcher": "Bash", "hooks": hooks}
+        groups |= {event: {"hooks": hooks} for event in _MEMORY_EVENTS}
+    return [JsonHook(_file(place), event, json.dumps(group)) for event, group in groups.items()]
 
 
 def _session_command(place: Place) -> str:
@@ -83,6 +88,10 @@ def _project_files(survey: Survey) -> list[Path]:
 def _own_files(survey: Survey) -> list[Path]:
     """Weakest first."""
     return [agent_folder(NAME) / "settings.json", *_project_files(survey)]
+
+
+def variable_files(survey: Survey) -> list[tuple[Path, tuple[str, ...]]]:
+    return [(path, ("env",)) for path in (*_own_files(survey), *_managed_files(survey))]
 
 
 def _switched_on(survey: Survey, files: list[Path], key: str) -> Path | None:
@@ -152,6 +161,23 @@ def _plugin_files(survey: Survey, settings: list[Path]) -> Iterator[Path]:
 def plugin(survey: Survey) -> Path | None:
     files = _plugin_files(survey, [*_own_files(survey), *_managed_files(survey)])
     return next((path for path in files if "shrink hook claude" in survey.text(path)), None)
+
+
+def plugin_lacks(survey: Survey) -> str:
+    """What only `shrink install` can give. A plugin's hooks are fixed, and would run with memory off too."""
+    return "memory's hooks" if memory.wanted(Place.of(USER), NAME) else ""
+
+
+def memory_obstacle(survey: Survey, loaded: Iterable[str]) -> str:
+    """No hook fires when Claude Code clears results on a hint, but it keeps its feature flags on disk."""
+    folder = Path(os.environ.get("CLAUDE_CONFIG_DIR") or places.home())
+    try:
+        flags = dig(json.loads((folder / ".claude.json").read_bytes()), "cachedGrowthBookFeatures")
+    except (OSError, ValueError):
+        return ""
+    return (
+        "Claude Code may clear old results when its server asks it to" if dig(flags, _CONTEXT_HINTS) else ""
+    )
 
 
 def probe(place: Place, trial: Trial) -> Iterator[Finding]:

@@ -13,6 +13,7 @@ from shrink.hostkit.events import (
     Result,
     Search,
     Shell,
+    Stamp,
     result,
     stamp,
     text_of,
@@ -24,6 +25,7 @@ _AGENT = roster.AGENTS["claude"]
 _FAILED = re.compile(r"Exit code (\d+)\n?")
 _PARTIAL = re.compile(r"\A<persisted-output>|\.\.\. \[\d+ (?:characters|lines) truncated\] \.\.\.")
 FILES = "*/**/*.jsonl"
+COMPACTS_EARLY_BY = 33_000  # tokens before `compact_at`, which it takes for the size of its window
 
 
 def folder() -> Path:
@@ -33,7 +35,7 @@ def folder() -> Path:
 class _Session:
     def __init__(self) -> None:
         self.calls: dict[str, Json] = {}
-        self.counted: set[str] = set()
+        self.requests: dict[str, Request] = {}
         self.context = ""
 
     def take(self, record: Json) -> list[Event] | None:
@@ -49,13 +51,13 @@ class _Session:
         events: list[Event] = [
             self._result(block, time) for block in blocks if block["type"] == "tool_result"
         ]
-        # Each block of a reply is a line of its own, and repeats the reply's usage.
-        if (usage := message.get("usage")) and message["id"] not in self.counted:
-            self.counted.add(message["id"])
-            fresh = tokens(usage, "input_tokens", "cache_creation_input_tokens")
-            events.append(
-                Request(fresh, tokens(usage, "cache_read_input_tokens"), stamp(time, message["id"]))
-            )
+        # Each block of a reply is a line of its own. Each repeats the usage, with the output so far.
+        if usage := message.get("usage"):
+            if message["id"] not in self.requests:
+                self.requests[message["id"]] = _request(usage, stamp(time, message["id"]))
+                events.append(self.requests[message["id"]])
+            request = self.requests[message["id"]]
+            request.output = max(request.output, tokens(usage, "output_tokens"))
         return [*self._switch(record), *events]
 
     def _switch(self, record: Json) -> list[Event]:
@@ -77,6 +79,13 @@ class _Session:
         return result(
             kind, text, stamp(time, block["tool_use_id"]), call.get("input"), detail, call.get("cwd")
         )
+
+
+def _request(usage: Json, when: Stamp) -> Request:
+    written = tokens(usage, "cache_creation_input_tokens")
+    return Request(
+        tokens(usage, "input_tokens") + written, tokens(usage, "cache_read_input_tokens"), when, written
+    )
 
 
 def _shell(arguments: Json, text: str, is_error: bool) -> Shell:

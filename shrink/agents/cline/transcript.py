@@ -26,7 +26,9 @@ class _Session:
         events: list[Event] = []
         if usage := message.get("metrics"):
             when = stamp(message.get("ts"), message["id"])
-            events.append(request_including_cache(usage, "inputTokens", "cacheReadTokens", when))
+            events.append(
+                request_including_cache(usage, "inputTokens", "cacheReadTokens", when, "outputTokens")
+            )
         for block in [] if isinstance(message["content"], str) else message["content"]:
             if block["type"] == "tool_use":
                 self.arguments[block["id"]] = block["input"]

@@ -18,6 +18,11 @@ from shrink.hostkit.trial import Trial
 NAME = "codex"
 # A project's BASH_ENV would replace that of everyone who clones it.
 SCOPES: tuple[str, ...] = (USER, SYSTEM)
+CONDITION = (
+    "In code mode, which most of Codex's models use, output is reduced only while the running script does "
+    "nothing but print it. It is raw if the script computes on it, and in a session that has no rollout file "
+    "(`--ephemeral`)."
+)
 _POLICY = "shell_environment_policy"
 _EVENTS = ("PreToolUse", "PostToolUse")
 
@@ -70,6 +75,11 @@ def obstacles(place: Place, survey: Survey) -> Iterator[Finding]:
     if own and own != _existing(place):
         line = bash_env.chained(place, NAME, own).snippet
         yield Finding("this project sets its own BASH_ENV", f"start {own} with: {line}", file=str(project))
+
+
+def variable_files(survey: Survey) -> list[tuple[Path, tuple[str, ...]]]:
+    files = [folder / "config.toml" for folder in (_folder(SYSTEM), _folder(USER), survey.root / ".codex")]
+    return [(path, (_POLICY, "set")) for path in (*files, _folder(SYSTEM) / "managed_config.toml")]
 
 
 def others(survey: Survey) -> Iterator[Sighting]:

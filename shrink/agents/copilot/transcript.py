@@ -39,7 +39,9 @@ class _Session:
         event, when = record.get("type"), stamp(record.get("timestamp"), record.get("id"))
         data = record.get("data", {})
         if event == "session.usage_record":
-            return [request_including_cache(data["usage"], "inputTokens", "cacheReadTokens", when)]
+            return [
+                request_including_cache(data["usage"], "inputTokens", "cacheReadTokens", when, "outputTokens")
+            ]
         if event == "session.start":
             self.folder = data.get("context", {}).get("cwd", "")
             return []

@@ -1,12 +1,13 @@
 # shellcheck shell=bash
 # What BASH_ENV names under Droid. Written by `shrink install`.
 #
-# Droid starts a supervisor, which starts the shell for the command. The guard accepts a shell whose parent
-# added SHRINK_AGENT, so the supervisor adds it.
+# Droid starts a supervisor, which starts the shell for the command. The supervisor names itself, and the
+# guard accepts only its child. The guard's usual look at the parent's environment would fail on macOS, which
+# hides that of its own bash.
 
 # shellcheck source=/dev/null
 if [[ ${BASH_EXECUTION_STRING-} == 'owner_is_alive() {'* ]]; then
-    export SHRINK_AGENT=droid
+    export SHRINK_AGENT=droid SHRINK_SUPERVISOR=$$
 elif [ -r "${BASH_SOURCE[0]%/*}/guard.sh" ]; then
     . "${BASH_SOURCE[0]%/*}/guard.sh" env other
 fi

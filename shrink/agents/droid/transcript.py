@@ -64,4 +64,4 @@ def read(path: Path, source: Source) -> Iterator[Event]:
     with suppress(OSError, *MALFORMED):
         usage = json.loads(path.with_suffix(".settings.json").read_bytes())["tokenUsage"]
         fresh, when = tokens(usage, "inputTokens", "cacheCreationTokens"), path.stat().st_mtime * 1000
-        yield Request(fresh, tokens(usage, "cacheReadTokens"), stamp(when, path.stem))
+        yield Request(fresh, tokens(usage, "cacheReadTokens"), stamp(when, path.stem), summed=True)

@@ -134,6 +134,10 @@ def _distrusted_by(survey: Survey) -> str:
     return str(path) if covering and rules[max(covering, key=len)] == "DO_NOT_TRUST" else ""
 
 
+def variable_files(survey: Survey) -> list[tuple[Path, tuple[str, ...]]]:
+    return [(_nearest_dotenv(survey) or _dotenv(), ())]
+
+
 def others(survey: Survey) -> Iterator[Sighting]:
     extensions = survey.files(agent_folder(NAME) / "extensions")
     for path in (*_settings(survey.root), *(folder / "hooks/hooks.json" for folder in extensions)):

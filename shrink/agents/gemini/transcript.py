@@ -35,7 +35,7 @@ class _Session:
         events: list[Event] = []
         if (usage := record.get("tokens")) and self._is_new(record["id"]):
             when = stamp(record.get("timestamp"), record["id"])
-            events.append(request_including_cache(usage, "input", "cached", when))
+            events.append(request_including_cache(usage, "input", "cached", when, "output", "thoughts"))
         for call in record.get("toolCalls") or []:
             if call.get("result") and self._is_new(record["id"], call["id"]):
                 events.append(_result(call))

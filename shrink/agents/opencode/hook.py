@@ -11,15 +11,16 @@ def answer(event: Table, results: Results) -> Table | None:
     tool, text = event["input"]["tool"], event["output"]["output"]
     metadata, given = event["output"].get("metadata") or {}, event["input"].get("args") or {}
     # A result that OpenCode cut for size ends in several lines of advice, and perhaps mid-file.
-    if metadata.get("outputPath"):
-        return None
-    reduced = text
-    if tool in ("grep", "glob"):
+    is_cut, reduced = bool(metadata.get("outputPath")), text
+    if tool in ("grep", "glob") and not is_cut:
         reduced = results.native(tool, text)
-    elif tool == "bash" and "place" in event:
-        reduced = results.with_memory(
-            event.get("place"), "shell", given["command"], text, metadata.get("exit")
+    elif tool in ("bash", "read") and event.get("place") and results.has_memory:
+        from shrink.memory.hooks import for_extension
+
+        command, status = (
+            (given["filePath"], 0) if tool == "read" else (given["command"], metadata.get("exit"))
         )
-    elif tool == "read" and "place" in event:
-        reduced = results.with_memory(event.get("place"), "read", given["filePath"], text, 0)
+        reduced = for_extension(
+            results, event["place"], command, text, None if is_cut else status, tool == "read"
+        )
     return None if reduced == text else {"output": reduced}

@@ -7,6 +7,7 @@ import { randomUUID } from "node:crypto";
 const SHRINK = ["shrink"];
 const BASH_ENV = "";
 const SCOPE = "";
+const MEMORY_TOOLS = ""; // the tools whose results memory needs, if the policy turns it on
 const TIMEOUT_MS = 5000;
 
 // Copies from several scopes may be loaded. They share this, and only the first one acts.
@@ -33,7 +34,7 @@ function loadFunctions(env, shell, inherited) {
 // The smaller text of a result, or undefined. `owner` stands for the call, and `place` says where it is.
 async function reduced(owner, input, output, directory, place) {
   try {
-    const tools = place ? ["grep", "glob", "bash", "read"] : ["grep", "glob"];
+    const tools = ["grep", "glob", ...(place ? MEMORY_TOOLS.split(" ") : [])];
     if (!tools.includes(input.tool) || taken.has(owner)) return;
     taken.add(owner);
     const reply = JSON.parse(await ask({ input, output, place }, directory));
@@ -46,25 +47,31 @@ async function reduced(owner, input, output, directory, place) {
 // OpenCode 1.
 async function server({ directory }) {
   let shell = process.env.SHELL;
+  let plugins = [];
   // For memory, by session. A prompt may follow an undo or a pruning, so each starts a new context.
   const places = new Map();
   const renew = async ({ sessionID }) => void places.set(sessionID, { context: randomUUID(), reply: 0, number: 0 });
-  return {
+  const memory = {
     "chat.message": renew,
     "experimental.session.compacting": renew,
     "chat.params": async ({ sessionID }) => {
       const place = places.get(sessionID);
       if (place) place.reply = place.number;
     },
+  };
+  return {
+    ...(MEMORY_TOOLS ? memory : {}),
     config: async (config) => {
       shell = config.shell ?? shell;
+      plugins = (config.plugin ?? []).map((each) => (Array.isArray(each) ? each[0] : each));
     },
     "shell.env": async (input, output) => {
       if (input.callID) loadFunctions(output.env, shell, process.env.BASH_ENV); // only a tool call has an id
     },
     "tool.execute.after": async (input, output) => {
       const place = places.get(input.sessionID);
-      const text = await reduced(output, input, output, directory, place && { ...place, number: place.number++ });
+      const here = place && { ...place, plugins, number: place.number++ };
+      const text = await reduced(output, input, output, directory, here);
       if (text !== undefined) output.output = text;
     },
   };

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from urllib.parse import unquote
 
 from shrink.edits.base import Edit, OwnFile
 from shrink.edits.json_item import JsonItem
-from shrink.hostkit import bash_env, extensions, places, startup
+from shrink.hostkit import bash_env, extensions, memory, places, startup
 from shrink.hostkit.finding import Finding
 from shrink.hostkit.places import PROJECT, SYSTEM, USER, Place, agent_folder
 from shrink.hostkit.survey import Sighting, Survey, strings
@@ -17,6 +19,7 @@ from shrink.shells import SHELLS
 
 NAME = "opencode"
 SCOPES: tuple[str, ...] = (USER, PROJECT, SYSTEM)
+_EDITS_CONTEXT = re.compile(r"chat\.messages\.transform")
 
 
 def _managed_folder() -> Path:
@@ -25,7 +28,10 @@ def _managed_folder() -> Path:
 
 def edits(place: Place) -> list[Edit]:
     source = Path(__file__).with_name("opencode.js")
-    plugin = extensions.render(source, place.launcher, BASH_ENV=bash_env.value(place), SCOPE=place.scope)
+    kinds = memory.wanted(place, NAME)
+    tools = "bash read" if "files" in kinds else "bash" if kinds else ""
+    texts = {"BASH_ENV": bash_env.value(place), "SCOPE": place.scope, "MEMORY_TOOLS": tools}
+    plugin = extensions.render(source, place.launcher, **texts)
     if place.scope == PROJECT:
         return [OwnFile(place.root / ".opencode/plugins/shrink.js", plugin)]
     if place.scope == SYSTEM:
@@ -77,15 +83,42 @@ def obstacles(place: Place, survey: Survey) -> Iterator[Finding]:
         yield Finding(problem, "run `shrink install opencode` as well")
 
 
+def _listed(survey: Survey, path: Path) -> list[str]:
+    """The other plugins that a settings file names. An entry can be a pair of a name and its options."""
+    lists = [found for key in ("plugin", "plugins") if isinstance(found := survey.table(path).get(key), list)]
+    names = strings(
+        [each[0] if each and isinstance(each, list) else each for found in lists for each in found]
+    )
+    return [name for name in names if not name.endswith("/plugins/shrink.js")]
+
+
+def memory_obstacle(survey: Survey, loaded: Iterable[str]) -> str:
+    named = [(name, path.parent) for path in _settings(survey) for name in _listed(survey, path)]
+    named += [(name, survey.root) for name in loaded if not name.endswith("/plugins/shrink.js")]
+    folders = [folder / name for folder in _folders(survey) for name in ("plugins", "plugin")]
+    files = [(str(path), path) for folder in folders for path in survey.files(folder, ".js", ".ts")]
+    return memory.pruner(
+        [*((name, _code_of(name, folder)) for name, folder in named), *files], _EDITS_CONTEXT
+    )
+
+
+def _code_of(name: str, folder: Path) -> Path:
+    """A plugin is a path, or a package that OpenCode has put in its cache."""
+    if name.startswith(("file://", ".", "/")):
+        return folder / unquote(name.removeprefix("file://"))
+    package = name[:1] + name[1:].partition("@")[0]
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or places.home() / ".cache", "opencode")
+    tops = (cache / "packages" / name, cache / "packages" / f"{name}@latest", cache)
+    return next(filter(os.path.isdir, (top / "node_modules" / package for top in tops)), cache / name)
+
+
 def others(survey: Survey) -> Iterator[Sighting]:
     for folder in _folders(survey):
         for name in ("plugins", "plugin"):
             yield from survey.extensions(folder / name, "tool.execute.", "execute.before", "execute.after")
     for path in _settings(survey):
         table = survey.table(path)
-        for name in strings(table.get("plugin")) + strings(table.get("plugins")):
-            if not name.endswith("/plugins/shrink.js"):
-                yield Sighting(path, name, "extension")
+        yield from (Sighting(path, name, "extension") for name in _listed(survey, path))
         for shell in strings([table.get("shell")]):
             if Path(shell).name not in SHELLS:
                 yield Sighting(path, shell, "command prefix")

@@ -137,7 +137,8 @@ def _take_part(when: Stamp, part: Json) -> list[Event] | None:
 
 def _request(usage: Json, when: Stamp) -> Request:
     cache = usage.get("cache") or {}
-    return Request(tokens(usage, "input") + tokens(cache, "write"), tokens(cache, "read"), when)
+    written, output = tokens(cache, "write"), tokens(usage, "output", "reasoning")
+    return Request(tokens(usage, "input") + written, tokens(cache, "read"), when, written, output)
 
 
 def _result(tool: str, state: Json, output: str, received: str, when: Stamp) -> Result:

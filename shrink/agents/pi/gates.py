@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from shrink.routes.results import Table
 
+TITLES = ("pi", "pi-rpc")  # of its own process
 _OWN_FIRST_LINE = "// shrink's extension for Pi."
 _SOURCES = (".ts", ".js", ".mjs", ".cjs", ".mts", ".cts")
 _SHELL_SETTINGS = ("shellCommandPrefix", "shellPath")
@@ -23,14 +24,18 @@ _SHELL_SETTINGS = ("shellCommandPrefix", "shellPath")
 
 def obstacle(folder: str, title: str, argv: list[str]) -> str:
     """The first thing that rules out rewriting, or "". `title` and `argv` are those of Pi's process."""
-    if title not in ("pi", "pi-rpc"):
+    if title not in TITLES:
         return "Pi runs inside another program, which may have checks of its own"
     if os.environ.get("BASH_ENV"):
         return "BASH_ENV"
-    named = [argv[index + 1] for index, word in enumerate(argv[:-1]) if word in ("-e", "--extension")]
-    named += [word.partition("=")[2] for word in argv if word.startswith("--extension=")]
-    found = [*_foreign(folder, named), *(each for root in _roots(folder) for each in _configured(root))]
+    found = [*foreign(folder, named(argv)), *(each for root in _roots(folder) for each in _configured(root))]
     return found[0] if found else ""
+
+
+def named(argv: list[str]) -> list[str]:
+    """The extensions on Pi's command line."""
+    names = [argv[index + 1] for index, word in enumerate(argv[:-1]) if word in ("-e", "--extension")]
+    return names + [word.partition("=")[2] for word in argv if word.startswith("--extension=")]
 
 
 def loads_functions(folder: str) -> bool:
@@ -53,11 +58,16 @@ def _configured(root: str) -> Iterator[str]:
     yield from (
         f"{key} in {root}/settings.json" for key in ("packages", *_SHELL_SETTINGS) if settings.get(key)
     )
-    yield from _foreign(root, settings.get("extensions", []))
+    yield from extensions(root, settings.get("extensions", []))
+
+
+def extensions(root: str, listed: list[str]) -> Iterator[str]:
+    """The paths of other extensions in one scope: those that its settings list, and those in its folder."""
+    yield from foreign(root, listed)
     folder = os.path.join(root, "extensions")
     for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else []:
         if name.endswith(_SOURCES) or os.path.isdir(os.path.join(folder, name)):
-            yield from _foreign(folder, [name])
+            yield from foreign(folder, [name])
 
 
 def _settings(root: str) -> Table | None:
@@ -69,7 +79,7 @@ def _settings(root: str) -> Table | None:
     return settings if isinstance(settings, dict) else None
 
 
-def _foreign(folder: str, names: list[str]) -> Iterator[str]:
+def foreign(folder: str, names: list[str]) -> Iterator[str]:
     for name in names:
         path = os.path.join(folder, os.path.expanduser(name))
         if not name.lstrip("+-!").startswith("builtin:") and not _is_own(path):

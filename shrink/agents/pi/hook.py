@@ -14,7 +14,15 @@ _STATUS = "Command exited with code "
 def answer(event: Table, results: Results) -> Table | None:
     if event["type"] == "setup":
         obstacle = gates.obstacle(results.folder, event["title"], event["argv"])
-        return {"rewrite": not obstacle, "obstacle": obstacle}
+        # A program that embeds Pi may edit the context itself.
+        kinds = results.settings["memory"] if results.has_memory and event["title"] in gates.TITLES else None
+        tools = ["bash", *["read"] * kinds["files"]] if kinds else []
+        return {
+            "rewrite": not obstacle,
+            "obstacle": obstacle,
+            "memory": tools,
+            "plugins": gates.named(event["argv"]),
+        }
     # A nested call's result goes to a script.
     if event["type"] != "tool_result" or event.get("parentToolCallId") or len(event["content"]) != 1:
         return None
@@ -24,18 +32,28 @@ def answer(event: Table, results: Results) -> Table | None:
 
 
 def _reduce(event: Table, text: str, results: Results) -> str:
-    tool, given, place = event["toolName"], event["input"], event.get("place")
+    tool, given = event["toolName"], event["input"]
     if tool == "bash":
         output, status, whole = _output(text, bool(event.get("isError")))
         reduced = output
         if status is not None and not event.get("rewritten") and not gates.loads_functions(results.folder):
             reduced = results.shell(given["command"], output, status, whole)
-        return results.with_memory(place, "shell", given["command"], reduced, status) + text[len(output) :]
+        return _with_memory(event, results, reduced, status if whole else None) + text[len(output) :]
     if event.get("isError"):
         return text
-    if tool == "read" and place:
-        return results.with_memory(place, "read", given["path"], text, 0)
+    if tool == "read":
+        return _with_memory(event, results, text, 0)
     return results.native(tool, text) if tool in ("grep", "find", "ls") else text
+
+
+def _with_memory(event: Table, results: Results, text: str, status: int | None) -> str:
+    if not (event.get("place") and results.has_memory):
+        return text
+    from shrink.memory.hooks import for_extension
+
+    is_read = event["toolName"] == "read"
+    command = event["input"]["path" if is_read else "command"]
+    return for_extension(results, event["place"], command, text, status, is_read)
 
 
 def _output(text: str, failed: bool) -> tuple[str, int | None, bool]:

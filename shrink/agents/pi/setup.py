@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from shrink.agents.pi import gates
 from shrink.edits.base import Edit, OwnFile, dig
-from shrink.hostkit import extensions
+from shrink.hostkit import extensions, memory
 from shrink.hostkit.finding import Finding
 from shrink.hostkit.places import PROJECT, USER, Place, agent_folder
 from shrink.hostkit.survey import Sighting, Survey, strings
@@ -17,6 +18,9 @@ from shrink.hostkit.trial import Trial
 NAME = "pi"
 SCOPES: tuple[str, ...] = (USER, PROJECT)
 _EVENTS = ("tool_call", "tool_result")
+_EDITS_CONTEXT = re.compile(
+    r"""\(\s*["'`]context["'`]\s*,|context_with_system|context_edit|before_provider_request"""
+)
 
 
 def _folder(place: Place) -> Path:
@@ -37,14 +41,29 @@ def _packages(survey: Survey, folder: Path) -> list[str]:
     return strings([dig(each, "source") or each for each in packages]) if isinstance(packages, list) else []
 
 
-def _ours(folder: Path, source: str) -> Path | None:
-    """This extension's file in a package, which is a folder or a repository that Pi has cloned."""
+def _package_folder(folder: Path, source: str) -> Path:
+    """A package is a folder, or else Pi has installed it from npm or cloned it."""
+    if source.startswith("npm:"):
+        return folder / "npm/node_modules" / (source[4:5] + source[5:].partition("@")[0])
     cloned = re.sub(r"^(git:)?(\w+://)?(\w+@)?|(\.git)?(@[^/]*)?$", "", source).replace(":", "/")
-    files = (
-        top / "shrink/agents/pi/shrink.ts"
-        for top in (folder / os.path.expanduser(source), folder / "git" / cloned)
-    )
-    return next(filter(os.path.isfile, files), None)
+    local = folder / os.path.expanduser(source)
+    return local if os.path.exists(local) else folder / "git" / cloned
+
+
+def _ours(folder: Path, source: str) -> Path | None:
+    """This extension's file in a package."""
+    file = _package_folder(folder, source) / "shrink/agents/pi/shrink.ts"
+    return file if os.path.isfile(file) else None
+
+
+def memory_obstacle(survey: Survey, loaded: Iterable[str]) -> str:
+    paths, packages = [*gates.foreign(str(survey.root), [*loaded])], []
+    for folder in (agent_folder(NAME), survey.root / ".pi"):
+        listed = strings(survey.table(folder / "settings.json").get("extensions"))
+        paths += gates.extensions(str(folder), [name for name in listed if not name.startswith(("-", "!"))])
+        names = [name for name in _packages(survey, folder) if not _ours(folder, name)]
+        packages += [(name, _package_folder(folder, name)) for name in names]
+    return memory.pruner([*packages, *((path, Path(path)) for path in paths)], _EDITS_CONTEXT)
 
 
 def plugin(survey: Survey) -> Path | None:

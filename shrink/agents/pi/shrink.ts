@@ -6,10 +6,10 @@ import { randomUUID } from "node:crypto";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 
 const SHRINK = ["shrink"];
-const OLDEST = [0, 1, 0];
+const OLDEST = [0, 2, 0];
 const TIMEOUT_MS = 5000;
 const REWRITTEN = [0, 3]; // 3: rewritten although another filter is active
-const TOOLS = ["bash", "grep", "find", "ls", "read"];
+const TOOLS = ["bash", "grep", "find", "ls"];
 
 // The user's copy and a project's may both be loaded. They share this, and only the first one acts.
 const shared: { taken: WeakSet<object>; warned: boolean } = ((globalThis as any).__shrink ??= {
@@ -98,12 +98,16 @@ export default async function (pi: ExtensionAPI) {
 
   pi.on("tool_result", async (event: any, context) => {
     const { type, toolName, input, content, isError, parentToolCallId, structuredContent } = event;
-    const here = parentToolCallId ? undefined : { ...place, number: place.number++ };
+    if (parentToolCallId) return;
+    const turn = { ...place, number: place.number++ };
+    const { memory, plugins } = (await setup(context.cwd)) ?? {};
+    const here = memory?.includes(toolName) ? { ...turn, plugins } : undefined;
     const rewritten = typed.has(input);
-    if (!TOOLS.includes(toolName) || (shared.taken.has(input) && !rewritten)) return;
+    const isToReduce = TOOLS.includes(toolName) && !rewritten;
+    if (!(isToReduce || here) || (shared.taken.has(input) && !rewritten)) return;
     shared.taken.add(input);
     const given = rewritten ? { ...input, command: typed.get(input) } : input;
-    const question = { type, toolName, input: given, content, isError, parentToolCallId, rewritten, place: here };
+    const question = { type, toolName, input: given, content, isError, rewritten, place: here };
     const reply = await ask(question, context.cwd);
     return Array.isArray(reply?.content) ? { content: reply.content, structuredContent } : undefined;
   });

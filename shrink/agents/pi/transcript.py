@@ -45,7 +45,10 @@ class _Session:
         if message["role"] == "assistant":
             self.calls.update({each["id"]: each for each in message["content"] if each["type"] == "toolCall"})
             usage = message.get("usage") or {}
-            return [Request(tokens(usage, "input", "cacheWrite"), tokens(usage, "cacheRead"), when)]
+            written, output = tokens(usage, "cacheWrite"), tokens(usage, "output")
+            return [
+                Request(tokens(usage, "input") + written, tokens(usage, "cacheRead"), when, written, output)
+            ]
         if message["role"] != "toolResult":
             return []
         call = self.calls.pop(message["toolCallId"], {})

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from shrink.edits.base import Edit
 from shrink.hostkit import bash_env, host, places, startup
@@ -26,6 +27,11 @@ def caveat(place: Place) -> str:
     return (
         f"start it from a new terminal; anywhere else, such as in CI, export BASH_ENV={bash_env.value(place)}"
     )
+
+
+def variable_files(survey: Survey) -> list[tuple[Path, tuple[str, ...]]]:
+    folder = agent_folder(NAME)
+    return [(folder / "settings.json", ("env",)), (places.home() / ".env", ()), (folder / ".env", ())]
 
 
 def others(survey: Survey) -> Iterator[Sighting]:

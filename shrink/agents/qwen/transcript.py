@@ -38,7 +38,8 @@ class _Session:
         events: list[Event] = []
         if usage := record.get("usageMetadata"):
             when = stamp(record.get("timestamp"), record.get("uuid"))
-            events.append(request_including_cache(usage, "promptTokenCount", "cachedContentTokenCount", when))
+            counts = ("promptTokenCount", "cachedContentTokenCount")
+            events.append(request_including_cache(usage, *counts, when, "candidatesTokenCount"))
         for part in record["message"]["parts"]:
             if call := part.get("functionCall"):
                 self.arguments[call["id"]] = call["args"]

@@ -40,6 +40,10 @@ def obstacles(place: Place, survey: Survey) -> Iterator[Finding]:
         yield Finding(problem, "set it to bash or zsh, or remove it", file=str(entry.file))
 
 
+def variable_files(survey: Survey) -> list[tuple[Path, tuple[str, ...]]]:
+    return [(agent_folder(NAME) / ".env", ())]
+
+
 def others(survey: Survey) -> Iterator[Sighting]:
     for path in (agent_folder(NAME) / "hooks.toml", survey.root / ".vibe/hooks.toml"):
         hooks = survey.table(path).get("hooks")

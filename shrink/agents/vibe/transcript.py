@@ -66,7 +66,7 @@ def _with_usage_shared(events: list[Event], total: Request) -> Iterator[Event]:
     fresh, cached = total.fresh, total.cached
     for event in events:
         if isinstance(event, Request):
-            event = Request(fresh // replies, cached // replies, event.stamp)
+            event = Request(fresh // replies, cached // replies, event.stamp, summed=True)
             fresh, cached, replies = fresh - event.fresh, cached - event.cached, replies - 1
         yield event
 

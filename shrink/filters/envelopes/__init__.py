@@ -6,8 +6,9 @@ Each module here reads one format into parts, and `layout` shows the parts of an
 from __future__ import annotations
 
 from shrink import modules
+from shrink.filters.blocks import Block
 from shrink.filters.job import Job
-from shrink.filters.reducers.text import join, split
+from shrink.filters.text import split
 
 # A reader is loaded only for text that holds one of its clues. The outermost envelopes come first.
 _CLUES = {
@@ -32,7 +33,7 @@ _SAMPLE = 1 << 17
 _READER_OF_PROGRAM = {"gh": "actions", "docker": "services", "docker-compose": "services"}
 
 
-def shorten(text: str, job: Job) -> str | None:
+def shorten(text: str, job: Job) -> list[Block] | None:
     """None if the text has no envelope."""
     sample = text if job.first else text[:_SAMPLE] + text[-_SAMPLE:]  # a flood must be quick
     for name, clues in _CLUES.items():
@@ -42,9 +43,5 @@ def shorten(text: str, job: Job) -> str | None:
         if reader.recognises(text, job):
             from shrink.filters.envelopes.layout import lay_out
 
-            shown = join(lay_out(reader.read(split(text), job), job))
-            if job.may_cut:  # the prefixes and the order are gone too, so the original is always on offer
-                job.cut_size = max(job.cut_size, len(text) - len(shown))
-            job.guarded = job.regrouped = True
-            return shown
+            return lay_out(reader.read(split(text), job), job)
     return None

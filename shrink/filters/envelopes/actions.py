@@ -12,7 +12,12 @@ _PREFIX = re.compile(rf"(?:([^\t\n]{{1,300}})\t([^\t\n]{{1,300}})\t)?{_TIME}", r
 _ESCAPE_AS_TEXT = re.compile(r"\^\[\[[0-9;]*[mK]")  # `gh` spells out control characters
 _UNNAMED = ("UNKNOWN STEP", "UNKNOWN")
 _RUN, _AZURE_STEP = "##[group]Run ", "##[section]Starting: "
-_SETTINGS = ("shell: ", "with:", "env:")
+_SETTINGS = re.compile(r"shell: \S.*|with:|env:")
+# A problem matcher puts these before the lines that it takes for findings.
+_MATCHED = re.compile(
+    r"##\[(?:error|warning|notice)\](?= +\d+:\d+ +(?:error|warning) |\S+\.\w+[:(]\d+\S* (?:- )?(?:error"
+    r"|warning)\b)"
+)
 _CLEAN_UP = ("Post job cleanup.", "Cleaning up orphan processes")
 _ACTION = re.compile(r"Run [\w./-]+@[\w./-]+$")
 _SAMPLE = 20_000
@@ -69,7 +74,7 @@ class _Steps:
         elif line.startswith("##[endgroup]"):
             self._end_group()
         elif not line.startswith(("##[section]Finishing", "##[start-action", "##[end-action")):
-            self._parts[-1].lines.append(line)
+            self._parts[-1].lines.append(_MATCHED.sub("", line, 1))
             if line.startswith("##[error]"):
                 self._parts[-1].state = FAILED
 
@@ -93,9 +98,12 @@ class _Steps:
         if start is None:
             return
         title, *header = part.lines[start:]
-        settings = next((i for i, line in enumerate(header) if line.startswith(_SETTINGS)), None)
-        if not title.startswith(_RUN) or (header and settings is None):
-            part.lines[start] = "> " + title.removeprefix("##[group]")
+        settings = next((i for i, line in enumerate(header) if _SETTINGS.fullmatch(line)), None)
+        if not title.startswith(_RUN) or (
+            header and (settings is None or not _is_header(title, header, settings))
+        ):
+            title = title.removeprefix("##[group]")
+            part.lines[start] = title if "> " in title[:4] else "> " + title
             return
         del part.lines[start:]
         name = title.removeprefix("##[group]")
@@ -116,3 +124,12 @@ class _Steps:
 
 def _seconds(time: str) -> int:
     return int(time[:2]) * 3600 + int(time[3:5]) * 60 + int(time[6:])
+
+
+def _is_header(title: str, header: list[str], settings: int) -> bool:
+    """The runner's title is the script's first line or an action's name. Its settings follow."""
+    named = title.removeprefix(_RUN).strip()
+    if settings:
+        return header[0].strip() == named and any(line.startswith("shell: ") for line in header)
+    is_action = "/" in named and " " not in named
+    return is_action or all(_SETTINGS.fullmatch(line) or line.startswith("  ") for line in header)

@@ -7,7 +7,10 @@ import re
 from shrink.filters.envelopes.part import FAILED, PASSED, Part, between
 from shrink.filters.job import Job
 
-_STEP = re.compile(r"(?m)^(?:Step \d+/\d+ : |(?:\[\d+/\d+\] )?STEP \d+/\d+: )[A-Za-z]+ ")
+_STEP = re.compile(
+    r"(?m)^(?:Step \d+/\d+ : |(?:\[\d+/\d+\] )?STEP \d+/\d+: )(?i:FROM|RUN|COPY|ADD|ARG|ENV|WORKDIR|USER|CMD"
+    r"|ENTRYPOINT|EXPOSE|LABEL|VOLUME|SHELL|HEALTHCHECK|STOPSIGNAL|ONBUILD|MAINTAINER) "
+)
 _NOISE = re.compile(
     r" ?--?-> (?:Running in |Removed intermediate container )?[0-9a-f]{11,64}"
     r"|Removing intermediate container [0-9a-f]{12}|Sending build context to Docker daemon .*"
@@ -17,11 +20,13 @@ _NOISE = re.compile(
 )
 _CACHED = re.compile(r" ?--?-> Using cache(?: [0-9a-f]+)?")
 _BUILT = re.compile(r"Successfully built [0-9a-f]{12}$|(?:\[\d+/\d+\] )?COMMIT\b")
+_BUILDERS = ("docker", "podman", "buildah", "docker-compose")
 _GAVE_UP = ("The command '", "Error: building at STEP")
 
 
 def recognises(text: str, job: Job) -> bool:
-    return _STEP.search(text) is not None
+    """A script may number its own steps, but prints no layer's id."""
+    return _STEP.search(text) is not None and (job.argv[0] in _BUILDERS or "--> " in text)
 
 
 def read(lines: list[str], job: Job) -> list[Part]:

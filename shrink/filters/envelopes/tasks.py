@@ -13,7 +13,7 @@ _PNPM = re.compile(r"(?m)^([\w./@-]+ [\w:.-]+)\$ (.+)")
 _ENDING = re.compile(
     r"(?m)^(?:(\S+ [\w:.-]+): Exited with code \d+|(\[[\w:./-]+\]) (?:Finished in |ERROR task failed))"
 )
-_NX = re.compile(r"(?m)^(?:✅ |❌ )?> nx run (\S+:\S+) *(.*)")
+_NX = re.compile(r"(?m)^(?:[^\w\s>]{1,3} )?> nx run (\S+:\S+) *(.*)")
 _NX_OWN = re.compile(r" ?>? +NX  ")
 _TURBO_FAILED = re.compile(r"Failed: +(\S+#.*)")
 _GAVE_UP = (

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import sys
-
 from shrink.filters import envelopes
+from shrink.filters.blocks import Block, Filtered, blocks_of, exact, refilter, text_of
 from shrink.filters.job import LEVELS, WHOLE, Job
+from shrink.filters.registry import guarded_reduce, tool_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from types import ModuleType
 
-    from shrink.filters.job import Filter
-
+DELEGATES = True
 # Finding a clue costs far less than loading a filter, whose SIGNATURE then settles it. Filters apply in this
 # order: test reports come last, because they drop the blank lines that end a compiler's diagnostics.
 CLUES = {
@@ -26,11 +26,7 @@ CLUES = {
         "] Building",
         "] Compiling",
         "] Linking",
-        "cc ",
-        "cc-",
-        "++ ",
-        "++-",
-        "clang",
+        "] Built",
         "  CC ",
         "  CXX ",
     ),
@@ -63,8 +59,10 @@ CLUES = {
     "traceback": ('  File "',),
     "jest": ("PASS ", "FAIL ", "Test Suites: ", "| % Stmts"),
     "vitest": (" RUN  v", " DEV  v", " Test Files ", "⎯", "\n ✓ ", "\n ❯ "),
-    "mocha": (" passing (", "    ✔ "),
-    "node_test": ("# Subtest: ", " duration_ms ", "✔ ", "✖ "),
+    "mocha": (" passing (", "mocha"),
+    "node_test": ("# Subtest: ", " duration_ms ", " --test"),
+    "tap": ("\nok 1", "\n1..", "\nTAP version "),
+    "sanitizer": ("\nShadow bytes ",),
     "node_stack": ("\n    at ",),
     "go_test": ("=== RUN", "--- PASS", "--- FAIL", "\nok  \t", "\nFAIL\t", "\n?   \t"),
     "cargo_test": ("\ntest ", "     Running ", "   Doc-tests "),
@@ -100,65 +98,105 @@ _INCLUDES = {
     "unittest": ("traceback",),
     "jest": ("node_stack",),
     "mocha": ("node_stack",),
-    "node_test": ("node_stack",),
+    "node_test": ("node_stack", "tap"),
+    "tap": ("node_stack",),
 }
 _RUN_OTHERS = ("script_runner", "make", "pre_commit")
+_BETWEEN_OWN_LINES = r"(?:(?:  .*+)?\n){0,12}?"
 _WINDOW = 16384
 _WINDOWS = 4
 
 
-def reduce(text: str, job: Job) -> str:
+def reduce(text: str, job: Job) -> Filtered:
     if job.view == WHOLE and (shown := envelopes.shorten(text, job)) is not None:
         return shown
     sample = "\n" + _sample(text)
     for name, clues in INSTALL_CLUES.items():
         if any(clue in sample for clue in clues):
-            import re
-
-            from shrink.filters.reducers import installs
-
-            if re.search(f"(?m)^(?:{_load(name).OWN_LINES})$", sample):
-                text = installs.shorten(text, _load(name).OWN_LINES, _under_policy([name], job), job)
+            text = _installs(text, name, job)
     found = _found(text)
-    tools = _outermost(found)
-    if not set(tools) - {"script_runner"}:
-        for name in [*tools, "general"]:
-            text = _load(name).reduce(text, job)
-        return text
-    from shrink.filters.reducers.bystanders import restore_blank_lines
+    if job.argv[0] in ("make", "gmake", "ninja") and "make" not in found and _has_commands(sample):
+        found = [name for name in CLUES if name in found or name == "make"]
+    if set(found) - {"script_runner"}:
+        return _by_tools(text, found, job)
+    return tool_module("general").reduce(text_of(_by_tools(text, found, job)), job)  # type: ignore[no-any-return]
 
-    shown = text
+
+def reports(text: str, job: Job) -> Filtered:
+    """For a log, which may hold a tool's report. A server's own stack traces are none."""
+    found = [name for name in _found(text) if not hasattr(tool_module(name), "FOLLOWS")]
+    return _by_tools(text, found, job) if found else text
+
+
+def recognise(text: str) -> list[str]:
+    """The filters whose tools wrote part of the text."""
+    return _outermost(_found(text))
+
+
+def at_work(text: str) -> list[ModuleType]:
+    """The modules of the tools in the text that report and end."""
+    names = recognise(text) or ["make"] * _has_commands(text)
+    return [module for module in map(tool_module, names) if not hasattr(module, "FOLLOWS")]
+
+
+def reopen(text: str) -> str | None:
+    found = (tool.reopen(text) for tool in at_work(text) if hasattr(tool, "reopen"))
+    return next((opener for opener in found if opener is not None), None)
+
+
+def _has_commands(text: str) -> bool:
+    return any(clue in text for clue in ("cc ", "cc-", "++ ", "++-", "clang"))
+
+
+def _by_tools(text: str, found: list[str], job: Job) -> list[Block]:
+    tools, blocks = _outermost(found), blocks_of(text)
     for name in tools:
         called = [other for other in _INCLUDES.get(name, ()) if other in found and name in _RUN_OTHERS]
-        shown = _under_policy([name, *called], job)(shown, job)
-    signatures = [_load(name).SIGNATURE for name in tools if name not in _RUN_OTHERS]
-    return restore_blank_lines(text, shown, signatures)
+        blocks = refilter(blocks, _under_policy([name, *called], job))
+    if set(tools) - {"script_runner"}:
+        from shrink.filters import blank_lines
+
+        blank_lines.restore(
+            text, blocks, [tool_module(name).SIGNATURE for name in tools if name not in _RUN_OTHERS]
+        )
+    return blocks
 
 
-def _under_policy(names: list[str], job: Job) -> Filter:
+def _installs(text: str, name: str, job: Job) -> str:
+    """A package manager's filter drops blank lines and plain words, so it gets only runs of its own lines."""
+    import re
+
+    module, reduce = tool_module(name), _under_policy([name], job)
+    own = f"(?>(?:{module.OWN_LINES})\n)"
+
+    def reduced(run: re.Match[str]) -> str:
+        return text_of(reduce(run[0])) if re.search(module.SURE_SIGN, run[0]) else run[0]
+
+    return re.sub(f"(?m)^{own}(?:{_BETWEEN_OWN_LINES}{own})*+", reduced, text)
+
+
+def _under_policy(names: list[str], job: Job) -> Callable[[str], Filtered]:
     """The first tool's filter, which serves them all, as the policy has it for them.
 
     Nothing says where a tool's output ends, so one that is to stay raw leaves it all raw.
     """
-    policies = [job.tool_policy(name) for name in names] if job.tool_policy else []
-    level = min((level for level, _ in policies if level), key=LEVELS.index, default="")
+    commands = filter(None, map(command_of, names))
+    policies = [job.tool_policy(command) for command in commands] if job.tool_policy else []
+    level = min((level for level, _ in policies if level), key=LEVELS.index, default=job.level)
     replacement = next((replacement for _, replacement in policies if replacement), None)
-    job.verbatim |= level == "off"
+    inner = job.but(level=level)
 
-    def run(text: str, job: Job) -> str:
-        if level in ("off", "light"):
-            return text
-        usual, job.level = job.level, level or job.level
-        shown: str = (replacement or _load(names[0]).reduce)(text, job)
-        job.level = usual
-        return shown
+    def run(text: str) -> Filtered:
+        if not inner.standard:
+            return exact(text) if level == "off" else text
+        return replacement(text, inner) if replacement else guarded_reduce(tool_module(names[0]), text, inner)
 
     return run
 
 
-def recognise(text: str) -> list[str]:
-    """The modules whose tools wrote part of the text."""
-    return _outermost(_found(text))
+def command_of(name: str) -> str:
+    """The command whose rule binds a tool wherever it is found. Empty if it is no one tool's."""
+    return getattr(tool_module(name), "COMMAND", name.replace("_", " "))
 
 
 def _found(text: str) -> list[str]:
@@ -168,7 +206,7 @@ def _found(text: str) -> list[str]:
         return []
     import re
 
-    return [name for name in suspects if re.search(_load(name).SIGNATURE, sample, re.MULTILINE)]
+    return [name for name in suspects if re.search(tool_module(name).SIGNATURE, sample, re.MULTILINE)]
 
 
 def _outermost(found: list[str]) -> list[str]:
@@ -185,9 +223,3 @@ def _sample(text: str) -> str:
     return "".join(
         window[window.find("\n") + 1 if i else 0 : window.rfind("\n") + 1] for i, window in enumerate(windows)
     )
-
-
-def _load(name: str) -> ModuleType:
-    path = "shrink.filters.tools." + name
-    __import__(path)
-    return sys.modules[path]

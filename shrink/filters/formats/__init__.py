@@ -1,0 +1,1 @@
+"""The formats that several tools share."""

@@ -1,1 +1,0 @@
-"""Building blocks that the tool filters share."""

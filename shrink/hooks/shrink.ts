@@ -1,1 +1,0 @@
-../agents/pi/shrink.ts

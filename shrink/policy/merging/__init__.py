@@ -1,0 +1,1 @@
+"""Laying the layers over one another, under their locks and overrides."""

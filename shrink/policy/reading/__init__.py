@@ -1,0 +1,1 @@
+"""Reading one file or tree of a policy into layers."""

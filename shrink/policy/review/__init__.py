@@ -1,0 +1,1 @@
+"""Judging and describing a policy: `check`, `test`, `diff` and `show`."""

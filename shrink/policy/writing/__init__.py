@@ -1,0 +1,1 @@
+"""Changing policy files: `set`, `apply` and `import`."""

@@ -1,0 +1,1 @@
+"""`shrink fleet`: many machines' reports as one."""

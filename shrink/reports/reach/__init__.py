@@ -1,0 +1,1 @@
+"""`shrink reach`: what past sessions cost, what shrink would have saved of that, and at what harm."""

@@ -89,8 +89,11 @@ def _follow(child: Child, pipes: list[_Pipe], pipeline: Pipeline) -> None:
                 if pipe.is_waiting:
                     pipe.write(pipeline.release(pipe, pipeline.room(None).share(0.7), unfinished=True))
     # All that the command wrote is in the pipes by now. If they stay open, a daemon holds them.
-    deadline = time.monotonic() + _DRAIN_SECONDS
-    while any(pipe.open for pipe in pipes) and (remaining := deadline - time.monotonic()) > 0:
+    # The last read begins after the deadline, since a busy machine may hold us up for the whole wait.
+    deadline, is_last = time.monotonic() + _DRAIN_SECONDS, False
+    while any(pipe.open for pipe in pipes) and not is_last:
+        remaining = deadline - time.monotonic()
+        is_last = remaining <= 0
         _step(pipes, pipeline, [], remaining)
     _finish(pipes, pipeline, process.shell_status(code))
 

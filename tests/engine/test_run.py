@@ -225,6 +225,22 @@ def test_a_daemon_holding_the_pipe_neither_delays_the_exit_nor_dies(box):
     wait_for((box.project / "alive").exists)
 
 
+# The command ends before the first read, and the wait for its pipes is over before it begins.
+HELD_UP = """from shrink.cli.main import load
+from shrink.engine import child, proxy
+poll = child.Child.poll
+child.Child.poll = lambda self, wait=False: poll(self, wait=True)
+proxy._DRAIN_SECONDS = 0
+load()()"""
+
+
+def test_a_proxy_that_a_busy_machine_holds_up_gives_the_same_result(box):
+    box.replay("pytest", FAILING.stdout, status=1)
+    usual = box.shrink("run", "--", "pytest").stdout
+    assert len(usual) < len(FAILING.stdout)
+    assert box.run(sys.executable, "-c", HELD_UP, "run", "--", "pytest").stdout == usual
+
+
 @pytest.mark.parametrize("data", [b"ok\xff\0\n", b"\xff\xfe caf\xe9\n", b"no newline", b""])
 def test_odd_bytes_come_through(box, data):
     box.replay("pytest", data)

@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import click
 
@@ -22,6 +23,9 @@ from shrink.reports import excerpts
 from shrink.reports.figures import counted
 from shrink.reports.gain import History
 from shrink.store import history, saved, secrets
+
+if TYPE_CHECKING:
+    from shrink.store.records import Record
 
 
 def _pattern(_context: click.Context, _option: click.Parameter, text: str | None) -> re.Pattern[str] | None:
@@ -92,11 +96,9 @@ def command(
         for piece in _select(original, grep, context or 0, lines, file, test):
             shown += stdout.write(piece)
             masks += piece.count(secrets.MASK.encode())
-    # Its own run was recorded just after it was saved.
-    runs = [each for each in History(int(original.time)).read() if each["kind"] == "run"]
-    own = next((number for number, each in enumerate(runs) if each["rule"] == original.rule), len(runs))
-    _record(original, shown, snapshot, runs[own]["host"] if runs[own:] else "")
-    if not wanted and runs[own + 1 :]:
+    runs = _runs_from(original)
+    _record(original, shown, snapshot, runs[0]["host"] if runs else "")
+    if not wanted and any(each["raw"] == each["shown"] for each in runs[1:]):
         log.tell(
             f"this is the {original.rule} output of {time.strftime('%H:%M', time.localtime(original.time))}, "
             "the latest saved here; later output with nothing cut was not saved"
@@ -107,6 +109,22 @@ def command(
         )
     if not shown and (grep or lines or file or test):
         raise click.ClickException(f"no such line in {original.id}")
+
+
+def _runs_from(original: saved.Saved) -> list[Record]:
+    """Its own run, and those after it.
+
+    A run is recorded when it ends, in whole seconds. Of several that ended about when it was saved, the
+    last is taken, and failing those the first to end later.
+    """
+    runs = [each for each in History(int(original.time)).read() if each["kind"] == "run"]
+    alike = [
+        number
+        for number, each in enumerate(runs)
+        if each["rule"] == original.rule and each["raw"] != each["shown"]
+    ]
+    close = [number for number in alike if runs[number]["t"] <= original.time + 1]
+    return runs[max(close, default=alike[0]) :] if alike else []
 
 
 def _record(original: saved.Saved, shown: int, snapshot: Snapshot, host: str) -> None:

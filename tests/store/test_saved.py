@@ -40,6 +40,20 @@ def test_recall_gives_the_original_bytes_without_a_rerun(box):
     assert [(each["kind"], each["shown"]) for each in box.history()[1:]] == [("recall", len(output))] * 2
 
 
+@pytest.mark.parametrize("recorded", [0, 1, 600])
+@pytest.mark.parametrize("has_later", [False, True])
+def test_recall_tells_its_own_run_from_others_in_the_same_second(box, recorded, has_later):
+    """A run is recorded when it ends, which may be seconds after its last output was saved."""
+    path = box.state / "saved" / id_in(run_pytest(box).stdout)
+    (own,), (file,) = box.history(), box.state.glob("history/*.jsonl")
+    second = own["t"] - recorded
+    os.utime(path, (second + 0.9, second + 0.9))
+    short = {**own, "raw": 9, "shown": 9, "cut": False}
+    earlier = [{**short, "t": second}] + [{**own, "t": second}, {**short, "t": second}] * (recorded < 2)
+    file.write_text("".join(json.dumps(each) + "\n" for each in [*earlier, own, *[short] * has_later]))
+    assert ("later output" in box.shrink("recall").stderr) == has_later
+
+
 def test_recall_does_not_pass_off_older_output_as_the_last(inside):
     wanted = id_in(run_pytest(inside).stdout)
     assert inside.shrink("recall").stderr == ""
